@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/x/beamx"
@@ -64,44 +62,4 @@ func newPipeline(s *settings, inputs []string, columns layout, out output) (*bea
 		beam.ParDo0(root, &saveFn{Path: out.staged(stagedModel)}, model)
 	}
 	return pipeline, nil
-}
-
-// finish replaces the files of earlier runs by those of this one. After a
-// failure no label file is left, so that an old result cannot pass for a new one.
-func finish(ctx context.Context, s *settings, out output, failure error) error {
-	earlier, err := out.earlier(ctx)
-	if err = cmp.Or(err, remove(ctx, earlier...)); err != nil {
-		return cmp.Or(failure, err)
-	}
-	var t totals
-	saved, err := readFile(ctx, out.staged(stagedTotals))
-	if err = cmp.Or(err, json.Unmarshal(saved, &t)); err != nil {
-		return cmp.Or(failure, fmt.Errorf("the job was cancelled, or its workers do not share %s: %w", out.Folder, err))
-	}
-	if t.BadRows > 0 {
-		if err := out.publish(ctx, badRowFiles, t.BadShards); err != nil {
-			return cmp.Or(failure, err)
-		}
-		say("unreadable rows: %d, listed in %s%s%s-*", t.BadRows, out.Folder, badRowFiles.before, out.Name)
-		if !s.allowBadRows {
-			return t.refusal()
-		}
-	}
-	if failure != nil {
-		return failure
-	}
-	if s.model != "" {
-		if err := out.publishModel(ctx, s.model); err != nil {
-			return err
-		}
-	}
-	all := make([]int, out.Shards)
-	for i := range all {
-		all[i] = i
-	}
-	if err := out.publish(ctx, labelFiles, all); err != nil {
-		return err
-	}
-	say("labelled rows: %d, in %s%s-*", t.Rows, out.Folder, out.Name)
-	return nil
 }

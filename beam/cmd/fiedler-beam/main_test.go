@@ -90,6 +90,18 @@ func (f folder) expectOutputs(names ...string) {
 	}
 }
 
+// expectKept expects the earlier outputs as they were, and those new ones.
+func (f folder) expectKept(earlier map[string]string, added ...string) {
+	f.Helper()
+	f.expectOutputs(slices.Sorted(slices.Values(slices.AppendSeq(added, maps.Keys(earlier))))...)
+	now := f.outputs()
+	for name, content := range earlier {
+		if now[name] != content {
+			f.Fatalf("%s has changed", name)
+		}
+	}
+}
+
 // labels fails if an id comes out twice.
 func (f folder) labels() map[string]int {
 	labels := map[string]int{}
@@ -181,7 +193,7 @@ func TestSeparateJobServer(t *testing.T) {
 	}
 	f.write("in/4.csv", "a,1,2,3\nb,1,oops,3\nc,4,5,6\n")
 	f.run(1, "1 of 8003 rows cannot be read", "--id-column 0 -k 4"+flags)
-	f.expectOutputs("bad-rows-p-00004-of-00005.jsonl")
+	f.expectKept(fromServer, "bad-rows-p-00004-of-00005.failed.jsonl")
 }
 
 // startPrism returns the address of a job server that lasts as long as the test.
@@ -219,15 +231,48 @@ func table(name string, x int) string {
 
 func TestBadRowsFailTheJobUnlessAllowed(t *testing.T) {
 	f := newFolder(t, map[string]string{"in/a.csv": table("a", 0), "in/b.csv": table("b", 9) + "bad,1,oops\nshort,1\n"})
+	f.run(1, "2 of 42 rows cannot be read", "")
+	f.expectOutputs("bad-rows-p-00001-of-00002.jsonl")
+	if got := f.outputs()["bad-rows-p-00001-of-00002.jsonl"]; !strings.Contains(got, `"line":22`) || !strings.Contains(got, `"text":"short,1"`) {
+		t.Errorf("bad rows: %s", got)
+	}
 	f.run(0, "labelled rows: 40", "--allow-bad-rows")
 	f.expectOutputs("bad-rows-p-00001-of-00002.jsonl", "p-00000-of-00002.tsv", "p-00001-of-00002.tsv")
 	if labels := f.labels(); len(labels) != 40 || labels["a0"] == labels["b19"] {
 		t.Errorf("labels %v", labels)
 	}
-	f.run(1, "2 of 42 rows cannot be read", "")
-	f.expectOutputs("bad-rows-p-00001-of-00002.jsonl")
-	if got := f.outputs()["bad-rows-p-00001-of-00002.jsonl"]; !strings.Contains(got, `"line":22`) || !strings.Contains(got, `"text":"short,1"`) {
-		t.Errorf("bad rows: %s", got)
+}
+
+func TestFailedJobKeepsTheEarlierResult(t *testing.T) {
+	f := newFolder(t, map[string]string{"in/a.csv": table("a", 0), "in/b.csv": table("b", 9) + "bad,1,oops\n"})
+	f.run(0, "labelled rows: 40", "--allow-bad-rows --model out/model")
+	earlier := f.outputs()
+	f.write("in/b.csv", table("b", 9)+"worse,oops,1\n")
+	f.run(1, "clustering a sample", "--allow-bad-rows --model out/model -k 50")
+	f.expectKept(earlier)
+	f.run(1, "are those of an earlier run", "--model out/model")
+	f.expectKept(earlier, "bad-rows-p-00001-of-00002.failed.jsonl")
+	f.run(0, "labelled rows: 20", "--input in/a.csv")
+	f.expectOutputs("model", "p-00000-of-00001.tsv")
+}
+
+func TestFailureWhilePublishingKeepsTheEarlierResult(t *testing.T) {
+	f := newFolder(t, nil)
+	out, err := newOutput(filepath.Join(f.path, "out", "p"), 2)
+	check(t, err)
+	earlier := map[string]string{"p-00000-of-00002.tsv": "old 0", "p-00001-of-00002.tsv": "old 1"}
+	for name, content := range earlier {
+		check(t, writeFile(t.Context(), out.Folder+name, []byte(content)))
+	}
+	for shards := 1; shards <= 2; shards++ { // First a shard is missing, and then the model.
+		for shard := range shards {
+			check(t, writeFile(t.Context(), out.staged(out.name(labelFiles, shard)), []byte("new")))
+		}
+		if out.publishResult(t.Context(), totals{}, out.Folder+"model") == nil {
+			t.Error("an incomplete result was published")
+		}
+		out.discardStaged(t.Context())
+		f.expectKept(earlier)
 	}
 }
 

@@ -28,6 +28,10 @@ type kind struct{ before, after string }
 var (
 	labelFiles  = kind{"", ".tsv"}
 	badRowFiles = kind{"bad-rows-", ".jsonl"}
+	// refusedRowFiles are the bad rows of a failed job, beside an earlier result.
+	refusedRowFiles = kind{"bad-rows-", ".failed.jsonl"}
+
+	allKinds = []kind{labelFiles, badRowFiles, refusedRowFiles}
 )
 
 // The staged files that belong to no shard.
@@ -58,9 +62,9 @@ func (o output) pattern(k kind) *regexp.Regexp {
 	return regexp.MustCompile("^" + regexp.QuoteMeta(k.before+strings.ToValidUTF8(o.Name, "\uFFFD")) + `-\d{5,}-of-\d{5,}` + regexp.QuoteMeta(k.after) + "$")
 }
 
-// earlier lists what other runs left under this prefix.
-func (o output) earlier(ctx context.Context) (paths []string, _ error) {
-	for _, k := range []kind{labelFiles, badRowFiles} {
+// earlier lists the files of those kinds that other runs left under this prefix.
+func (o output) earlier(ctx context.Context, kinds ...kind) (paths []string, _ error) {
+	for _, k := range kinds {
 		found, err := startingWith(ctx, o.Folder+k.before+o.Name)
 		if err != nil {
 			return nil, err
@@ -73,7 +77,7 @@ func (o output) earlier(ctx context.Context) (paths []string, _ error) {
 
 // check fails before the job does any work if an input would be lost, or an output cannot be written.
 func (o output) check(ctx context.Context, inputs []string, model string) error {
-	replaced, err := o.earlier(ctx)
+	replaced, err := o.earlier(ctx, allKinds...)
 	if err != nil {
 		return err
 	}
@@ -89,7 +93,7 @@ func (o output) check(ctx context.Context, inputs []string, model string) error 
 	if model == "" {
 		return nil
 	}
-	if name := filepath.Base(model); o.pattern(labelFiles).MatchString(name) || o.pattern(badRowFiles).MatchString(name) {
+	if slices.ContainsFunc(allKinds, func(k kind) bool { return o.pattern(k).MatchString(filepath.Base(model)) }) {
 		return fmt.Errorf("--model %s has the name of another output", model)
 	}
 	if !isLocal(model) {
@@ -121,47 +125,4 @@ func firstAmong(paths, others []string) string {
 		}
 	}
 	return ""
-}
-
-// publish renames the staged files of those shards. If one fails, it takes back the others.
-func (o output) publish(ctx context.Context, k kind, shards []int) error {
-	var done []string
-	for _, shard := range shards {
-		name := o.name(k, shard)
-		if err := rename(ctx, o.staged(name), o.Folder+name); err != nil {
-			_ = remove(ctx, done...)
-			return fmt.Errorf("cannot put %s in place: %w", name, err)
-		}
-		done = append(done, o.Folder+name)
-	}
-	return nil
-}
-
-func (o output) publishModel(ctx context.Context, path string) error {
-	saved, err := readFile(ctx, o.staged(stagedModel))
-	if err != nil {
-		return err
-	}
-	if !isLocal(path) {
-		return writeFile(ctx, path, saved)
-	}
-	file, err := files.Create(path)
-	if err != nil {
-		return err
-	}
-	defer file.Discard()
-	if _, err := file.Write(saved); err != nil {
-		return err
-	}
-	return file.Commit()
-}
-
-func (o output) discardStaged(ctx context.Context) {
-	staged, err := startingWith(ctx, o.staged(""))
-	if err == nil {
-		err = remove(ctx, staged...)
-	}
-	if err != nil {
-		say("warning: cannot remove %s*: %v", o.staged(""), err)
-	}
 }
