@@ -185,6 +185,9 @@ type labelFile struct {
 
 func (j *job) readLabels(path string) (labelFile, error) {
 	labels, err := files.ReadLabels(j.ctx, path)
+	if err == nil {
+		j.warn(labels.Notes...)
+	}
 	return labelFile{labels, path}, err
 }
 

@@ -77,13 +77,18 @@ func readLabels(run parallel.Runner, in source, name string) (*Labels, error) {
 			return nil, fmt.Errorf("line %d, row %d: %w", lineNumber(text, s.start), len(r.Values), err)
 		}
 	}
-	return r.finish(text)
+	return r.finish(text, name, separator)
 }
 
-func (r *labelReader) finish(text string) (*Labels, error) {
+// finish checks the class names and sorts them. The separator is '\n' if each label was a whole line.
+func (r *labelReader) finish(text, name string, separator byte) (*Labels, error) {
+	if separator == '\n' {
+		if err := r.checkWholeLines(text, name); err != nil {
+			return nil, err
+		}
+	}
 	if len(r.classes) > 0 && r.numbers > 0 {
-		return nil, fmt.Errorf("line %d, row %d: %s is a name, but other labels are numbers; use one kind",
-			lineNumber(text, r.firstName.at), r.firstName.row, quote(r.firstName.name))
+		return nil, r.firstSeen[0].explain(text, "is a name, but other labels are numbers; use one kind")
 	}
 	r.sortClasses()
 	return &r.Labels, nil
@@ -143,10 +148,17 @@ type labelReader struct {
 	classes   map[string]int // numbered in order of appearance
 	ids       map[string]int // the row of each
 	numbers   int            // how many labels are numbers other than -1
-	firstName struct {
-		name    string
-		at, row int
-	}
+	firstSeen []firstUse     // of each class
+}
+
+// firstUse is where a class name first appears.
+type firstUse struct {
+	name    string
+	at, row int
+}
+
+func (u firstUse) explain(text, problem string) error {
+	return fmt.Errorf("line %d, row %d: %s %s", lineNumber(text, u.at), u.row, quote(u.name), problem)
 }
 
 func (r *labelReader) add(row *record) error {
@@ -188,9 +200,7 @@ func (r *labelReader) label(cell string, at, row int) (int, error) {
 	if kind := classify(cell); kind <= nonFinite && cell != "None" && cell != "-" { // Those two are plausible classes.
 		return 0, errors.New("the label is missing; write -1 for none")
 	}
-	if class = len(r.classes); class == 0 {
-		r.firstName.name, r.firstName.at, r.firstName.row = cell, at, row
-	}
+	class, r.firstSeen = len(r.classes), append(r.firstSeen, firstUse{cell, at, row})
 	r.classes[cell] = class
 	return class, nil
 }

@@ -21,6 +21,7 @@ var labelFiles = map[string]string{
 	"0\n1.5\n":                           `line 2, row 1: "1.5" is not a label`,
 	"0\n-2\n":                            `line 2, row 1: "-2" is not a label`,
 	"0\n1\n\nx\n":                        `line 4, row 2: "x" is a name`,
+	"0,x\n0,y\n1,x\n":                    `line 1, row 0: "0,x" could be one class name`,
 	"0\nNA\n":                            "line 2, row 1: the label is missing",
 	"a\t0\nb\t1\n2\n":                    "line 3, row 2: the row has 1 value",
 	"id\tlabel\na\t\nb\t1\n":             "line 2, row 0: the label is missing",

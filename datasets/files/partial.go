@@ -18,17 +18,56 @@ func ReadPartialLabels(ctx context.Context, path string, rows RowIDs) (*Labels, 
 		if err != nil {
 			return nil, err
 		}
-		r := partialReader{run: run, rows: rows, scanner: scanner{text: text, separator: labelSeparator(filledLines(text))}}
+		r := partialReader{run: run, rows: rows, scanner: scanner{text: text, separator: remarkSeparator(text)}}
 		r.classes, r.IDs = map[string]int{}, rows.ids
-		read := r.readPairs
-		if r.separator == '\n' {
-			read = r.readLines
-		}
-		if err := read(); err != nil {
+		if err := r.read(); err != nil {
 			return nil, err
 		}
-		return r.finish(text)
+		return r.finish(text, path, r.separator)
 	})
+}
+
+// read picks the layout. The separator is already set if the labels have remarks.
+func (r *partialReader) read() error {
+	if r.separator != 0 {
+		if lines, header := r.survey(); lines-header == r.rows.rows {
+			r.remarks, r.Notes = true, append(r.Notes, "the labels are the first column of their file, and the rest is left out")
+			return r.readLines()
+		}
+	}
+	if r.at, r.Notes, r.separator = 0, nil, labelSeparator(filledLines(r.text)); r.separator == '\n' {
+		return r.readLines()
+	}
+	if err := r.readPairs(); err != nil || !r.mayBeLines() {
+		return err
+	}
+	if r.separator != '\t' {
+		return errPairsOrRemarks
+	}
+	r.Notes = append(r.Notes, errPairsOrRemarks.Error()+" (they are taken as ids and labels)")
+	return nil
+}
+
+// mayBeLines reports whether pairs of a number and a name could as well be one label a line, with remarks.
+func (r *partialReader) mayBeLines() bool {
+	if len(r.classes) == 0 {
+		return false
+	}
+	lines, header, gaps, ownRows := 0, 0, false, true
+	for r.at = 0; r.nextRow(lines); lines++ {
+		switch first := r.field(0); {
+		case first == "":
+			gaps = true
+		case lines == 0 && !isNumeral(first):
+			header = 1
+		case !isDigit(first[0]):
+			return false
+		default:
+			row, _ := r.rows.Find(first)
+			ownRows = ownRows && row == lines-header
+		}
+	}
+	return gaps && !ownRows && lines-header == r.rows.rows
 }
 
 // filledLines returns the first lines that hold a label. Only they show the separator.
@@ -49,6 +88,8 @@ type partialReader struct {
 	scanner
 	run  parallel.Runner
 	rows RowIDs
+	// remarks is set if the columns after the first are left out.
+	remarks bool
 }
 
 func (r *partialReader) atLine(err error) error {
@@ -60,7 +101,7 @@ func (r *partialReader) current(field, row int) (int, error) {
 	switch cell := r.field(field); {
 	case r.unclosed:
 		return 0, errUnclosedQuote
-	case r.filled() > field+1:
+	case r.filled() > field+1 && !r.remarks:
 		return 0, fmt.Errorf("the row has %s, but should have an id and a label", countValues(r.filled()))
 	case isPadding(cell) || cell == "-1":
 		return -1, nil
@@ -107,7 +148,7 @@ func (r *partialReader) nextRow(done int) bool {
 func (r *partialReader) survey() (lines, header int) {
 	var first, last string
 	var repeated, numbers bool
-	for ; r.nextRow(lines); lines++ {
+	for r.at = 0; r.nextRow(lines); lines++ {
 		if last = r.field(0); lines == 0 {
 			first = last
 			continue
