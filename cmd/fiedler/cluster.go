@@ -3,18 +3,12 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fiedler/fiedler/cluster"
 	"github.com/fiedler/fiedler/datasets/files"
-	"github.com/fiedler/fiedler/eigs"
-	"github.com/fiedler/fiedler/graph"
-	"github.com/fiedler/fiedler/internal/progress"
 )
 
 var (
@@ -50,7 +44,7 @@ Clusters are numbered from 0, and -1 is none.`,
 	flags.StringVar((*string)(&o.Assign), "assign", "", "`METHOD` from eigenvectors to labels: "+joined(assigners)+" (default: kmeans)")
 	flags.BoolVar(&o.Plain, "plain", false, "run the textbook algorithm and nothing more")
 	flags.StringVarP(&f.output, "output", "o", standardOutput, "write the labels to `FILE`: .txt, .csv, .tsv, .npy, .parquet or .json; - is standard output")
-	flags.BoolVar(&f.table.KeepCells, "with-input", false, "write the table of INPUT with a cluster column, in place of the bare labels")
+	flags.BoolVar(&f.table.KeepCells, "with-input", false, "write the header and rows of INPUT with a cluster column, in place of the bare labels; titles, comments and totals are dropped")
 	flags.String("model", "", "write a model to `FILE`, with which predict labels new points")
 	f.register(cmd)
 	return cmd
@@ -90,20 +84,11 @@ func (f *clusterFlags) writeLabels(w io.Writer, in *input, labels []int) error {
 }
 
 func (f *clusterFlags) run(j *job, args []string) error {
-	started, clock := time.Now(), progress.NewClock(j.progress)
-	labelsOut, labelsErr := j.create(f.output)
-	modelOut, modelErr := j.createOptional("model")
-	reportOut, reportErr := j.createOptional("report")
-	if err := cmp.Or(labelsErr, modelErr, reportErr); err != nil {
-		return err
-	}
-
-	clock.Start("read")
 	in, err := j.readInput(args[0], &f.inputFlags)
 	if err != nil {
 		return err
 	}
-	g, err := j.graphUnlessPoints(in, &f.options, clock)
+	g, err := j.graphUnlessPoints(in, &f.options)
 	if err != nil {
 		return err
 	}
@@ -113,7 +98,7 @@ func (f *clusterFlags) run(j *job, args []string) error {
 	)
 	f.options.Progress = j.progress
 	switch {
-	case modelOut != nil:
+	case j.writer("model") != nil:
 		model, result, err = cluster.Fit(j.ctx, in.take(), in.schema(), f.options)
 	case g == nil:
 		result, err = cluster.Spectral(j.ctx, in.take(), f.options)
@@ -128,99 +113,16 @@ func (f *clusterFlags) run(j *job, args []string) error {
 		j.noteRecall(result.Options.Graph, result.Recall)
 	}
 
-	clock.Start("write")
-	if err := f.writeLabels(labelsOut, in, in.rowLabels(result.Labels)); err != nil {
+	j.clock.Start("write")
+	if err := f.writeLabels(j.writer("output"), in, in.rowLabels(result.Labels)); err != nil {
 		return err
 	}
 	if model != nil {
-		if err := model.Save(modelOut); err != nil {
+		if err := model.Save(j.writer("model")); err != nil {
 			return err
 		}
 	}
-	seconds := allSeconds(started, clock, result.Seconds)
+	seconds := j.seconds(result.Seconds)
 	j.summarizeClusters(result, seconds["total"])
-	if reportOut == nil {
-		return nil
-	}
-	return writeReport(reportOut, newClusterReport(j.reportHead(in), result, j.warnings, seconds))
-}
-
-func (j *job) summarizeClusters(result *cluster.Result, seconds float64) {
-	j.summarize("%s in %.2f s; sizes %s", counted(result.K, "cluster"), seconds, listed("%d", result.Sizes))
-	if result.Unassigned > 0 {
-		j.summarize("%s labelled -1, having no edge to any cluster", counted(result.Unassigned, "row"))
-	}
-	j.summarize("%s; eigenvalues %s", counted(result.Components, "component"), listed("%.3g", result.Eigenvalues))
-	j.summarize("eigengap %s; Ncut %.3g", describeGap(result), result.Cuts.Ncut)
-	if result.Choice == nil {
-		return
-	}
-	const shown = 5
-	ranked := slices.SortedStableFunc(slices.Values(result.Choice.Candidates), func(a, b cluster.Candidate) int { return cmp.Compare(b.Score, a.Score) })
-	var scores []string
-	for _, candidate := range ranked[:min(shown, len(ranked))] {
-		scores = append(scores, fmt.Sprintf("k = %d: %.3g", candidate.K, candidate.Score))
-	}
-	evidence := ""
-	if result.Choice.Weak {
-		evidence = " on weak evidence"
-	}
-	if len(scores) > 0 {
-		evidence += "; the best scores are " + joined(scores)
-	}
-	j.summarize("chose k = %d%s", result.K, evidence)
-}
-
-type clusterReport struct {
-	reportHead
-	K              int                `json:"k"`
-	Sizes          []int              `json:"sizes"`
-	Unassigned     int                `json:"unassigned"`
-	Choice         *cluster.Choice    `json:"choice"`
-	Eigengap       float64            `json:"eigengap"`
-	Cuts           graph.Cuts         `json:"cuts"`
-	Eigenvalues    []float64          `json:"eigenvalues"`
-	Residuals      []float64          `json:"residuals"`
-	Components     int                `json:"components"`
-	ComponentSizes []int              `json:"component_sizes"`
-	Solver         string             `json:"solver"`
-	Steps          []string           `json:"steps"`
-	Warnings       []string           `json:"warnings"`
-	Seconds        map[string]float64 `json:"seconds"`
-	Options        cluster.Options    `json:"options"`
-}
-
-func newClusterReport(head reportHead, result *cluster.Result, warnings []string, seconds map[string]float64) clusterReport {
-	return clusterReport{
-		reportHead:     head,
-		K:              result.K,
-		Sizes:          result.Sizes,
-		Unassigned:     result.Unassigned,
-		Choice:         result.Choice,
-		Eigengap:       result.Eigengap,
-		Cuts:           result.Cuts,
-		Eigenvalues:    orEmpty(result.Eigenvalues),
-		Residuals:      orEmpty(result.Residuals),
-		Components:     result.Components,
-		ComponentSizes: orEmpty(result.ComponentSizes),
-		Solver:         result.Solver,
-		Steps:          orEmpty(result.Steps),
-		Warnings:       orEmpty(warnings),
-		Seconds:        seconds,
-		Options:        result.Options,
-	}
-}
-
-// describeGap gives the eigengap with a verdict, as its size alone says little.
-func describeGap(result *cluster.Result) string {
-	last := result.Eigenvalues[len(result.Eigenvalues)-1] - result.Eigenvalues[0]
-	switch {
-	case result.Solver == string(eigs.Components) && result.Eigengap == 0:
-		return "not needed (the clusters are whole components)"
-	case result.K == 1:
-		return fmt.Sprintf("%.3g", result.Eigengap)
-	case result.Eigengap > 2*last:
-		return fmt.Sprintf("%.3g (clear)", result.Eigengap)
-	}
-	return fmt.Sprintf("%.3g (not clear: another k may fit as well)", result.Eigengap)
+	return j.writeReport(newClusterReport(j.reportHead(in), result, j.warnings, seconds))
 }

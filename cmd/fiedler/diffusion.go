@@ -9,7 +9,6 @@ import (
 
 	"github.com/fiedler/fiedler/diffuse"
 	"github.com/fiedler/fiedler/graph"
-	"github.com/fiedler/fiedler/internal/progress"
 )
 
 // diffusionFlags are those that spread and rank share.
@@ -57,8 +56,8 @@ type diffusionOptions struct {
 }
 
 // prepare readies the plain graph of an input. It also returns the graph's options, if it has any.
-func (f *diffusionFlags) prepare(j *job, in *input, clock *progress.Clock) (_ *diffuse.Graph, options *graph.Options, _ error) {
-	clock.Start("graph")
+func (f *diffusionFlags) prepare(j *job, in *input) (_ *diffuse.Graph, options *graph.Options, _ error) {
+	j.clock.Start("graph")
 	g, err := j.buildGraph(in, f.graph)
 	if err != nil {
 		return nil, nil, err
@@ -66,7 +65,7 @@ func (f *diffusionFlags) prepare(j *job, in *input, clock *progress.Clock) (_ *d
 	if g.Geometric() {
 		options = new(g.Options())
 	}
-	clock.Start("prepare")
+	j.clock.Start("prepare")
 	prepared, err := diffuse.Prepare(j.ctx, g)
 	if err != nil {
 		return nil, nil, in.describe(err)

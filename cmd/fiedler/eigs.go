@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/floats"
@@ -15,7 +14,6 @@ import (
 	"github.com/fiedler/fiedler/datasets/files"
 	"github.com/fiedler/fiedler/eigs"
 	"github.com/fiedler/fiedler/graph"
-	"github.com/fiedler/fiedler/internal/progress"
 	"github.com/fiedler/fiedler/normalize"
 )
 
@@ -77,23 +75,13 @@ func (f *eigsFlags) check(cmd *cobra.Command, args []string) error {
 }
 
 func (f *eigsFlags) run(j *job, args []string) error {
-	started, clock := time.Now(), progress.NewClock(j.progress)
-	valuesOut, valuesErr := j.create(f.output)
-	vectorsOut, vectorsErr := j.createOptional("vectors")
-	reportOut, reportErr := j.createOptional("report")
-	idsOut, idsErr := j.createOptional("ids")
-	if err := cmp.Or(valuesErr, vectorsErr, reportErr, idsErr); err != nil {
-		return err
-	}
-
-	clock.Start("read")
 	in, err := j.readInput(args[0], &f.inputFlags)
 	if err != nil {
 		return err
 	}
 	report, a := f.newReport(j.reportHead(in)), in.matrix
 	if f.laplacian != noLaplacian {
-		clock.Start("graph")
+		j.clock.Start("graph")
 		g, err := j.buildGraph(in, f.graph)
 		if err != nil {
 			return err
@@ -105,7 +93,7 @@ func (f *eigsFlags) run(j *job, args []string) error {
 		report.Recall = j.recall
 	}
 
-	clock.Start("eigenvectors")
+	j.clock.Start("eigenvectors")
 	result, err := f.solve(j, a)
 	if result != nil {
 		j.warn(result.Warnings...)
@@ -114,28 +102,24 @@ func (f *eigsFlags) run(j *job, args []string) error {
 		return in.describe(err)
 	}
 
-	clock.Start("write")
-	if vectorsOut != nil {
-		if err := files.WriteMatrix(vectorsOut, f.vectors, in.rowValues(result.Vectors)); err != nil {
+	j.clock.Start("write")
+	if out := j.writer("vectors"); out != nil {
+		if err := files.WriteMatrix(out, f.vectors, in.rowValues(result.Vectors)); err != nil {
 			return err
 		}
 	}
-	if err := files.WriteMatrix(valuesOut, f.output, mat.NewVecDense(f.k, result.Values)); err != nil {
+	if err := files.WriteMatrix(j.writer("output"), f.output, mat.NewVecDense(f.k, result.Values)); err != nil {
 		return err
 	}
-	if err := j.writeIDs(idsOut, in); err != nil {
+	if err := j.writeIDs(in); err != nil {
 		return err
 	}
-	report.Seconds = clock.Stop()
-	report.Seconds["total"] = time.Since(started).Seconds()
+	report.Seconds = j.seconds(nil)
 
 	j.summarize("%s in %.2f s by %s; %s, largest residual %.2g", counted(f.k, "eigenpair"), report.Seconds["total"],
 		result.Solver, counted(result.Products, "product"), floats.Max(result.Residuals))
-	if reportOut == nil {
-		return nil
-	}
 	report.addResult(result, j.warnings)
-	return writeReport(reportOut, report)
+	return j.writeReport(report)
 }
 
 func (f *eigsFlags) solve(j *job, a mat.Matrix) (*eigs.Result, error) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/fiedler/fiedler/datasets/files"
 	"github.com/fiedler/fiedler/eigs"
 	"github.com/fiedler/fiedler/graph"
-	"github.com/fiedler/fiedler/internal/progress"
 )
 
 type embedFlags struct {
@@ -45,45 +43,33 @@ L x = λ D x after the constant one. In text, each row starts with its id, if it
 }
 
 func (f *embedFlags) run(j *job, args []string) error {
-	started, clock := time.Now(), progress.NewClock(j.progress)
-	coordinatesOut, coordinatesErr := j.create(f.output)
-	idsOut, idsErr := j.createOptional("ids")
-	reportOut, reportErr := j.createOptional("report")
-	if err := cmp.Or(coordinatesErr, idsErr, reportErr); err != nil {
-		return err
-	}
-
-	clock.Start("read")
 	in, err := j.readInput(args[0], &f.inputFlags)
 	if err != nil {
 		return err
 	}
-	embedding, err := f.embed(j, in, clock)
+	embedding, err := f.embed(j, in)
 	if err != nil {
 		return err
 	}
 
-	clock.Start("write")
-	if err := cmp.Or(files.WriteRows(coordinatesOut, f.output, in.rowValues(embedding.Coordinates), in.ids), j.writeIDs(idsOut, in)); err != nil {
+	j.clock.Start("write")
+	if err := cmp.Or(files.WriteRows(j.writer("output"), f.output, in.rowValues(embedding.Coordinates), in.ids), j.writeIDs(in)); err != nil {
 		return err
 	}
-	seconds := allSeconds(started, clock, embedding.Seconds)
+	seconds := j.seconds(embedding.Seconds)
 	j.summarize("%s in %.2f s; eigenvalues %s", counted(f.dimensions, "dimension"), seconds["total"], listed("%.3g", embedding.Eigenvalues))
-	if reportOut == nil {
-		return nil
-	}
 	o := embedding.Options
-	return writeReport(reportOut, embedReport{
+	return j.writeReport(embedReport{
 		reportHead: j.reportHead(in), K: f.dimensions, Eigenvalues: embedding.Eigenvalues, Residuals: embedding.Residuals,
 		Components: embedding.Components, Steps: orEmpty(embedding.Steps), Warnings: orEmpty(j.warnings), Seconds: seconds,
 		Options: embedOptions{f.dimensions, o.Graph, o.Plain, o.Solver, o.Tol, o.Seed},
 	})
 }
 
-func (f *embedFlags) embed(j *job, in *input, clock *progress.Clock) (embedding *cluster.Embedding, err error) {
+func (f *embedFlags) embed(j *job, in *input) (embedding *cluster.Embedding, err error) {
 	f.fill(&f.options)
 	f.options.Progress = j.progress
-	g, err := j.graphUnlessPoints(in, &f.options, clock)
+	g, err := j.graphUnlessPoints(in, &f.options)
 	switch {
 	case err != nil:
 		return nil, err

@@ -12,7 +12,6 @@ import (
 
 	"github.com/fiedler/fiedler/datasets"
 	"github.com/fiedler/fiedler/datasets/files"
-	"github.com/fiedler/fiedler/internal/progress"
 )
 
 type generateFlags struct {
@@ -78,35 +77,20 @@ func (f *generateFlags) check(cmd *cobra.Command) error {
 }
 
 func (f *generateFlags) run(j *job, _ []string) error {
-	pointsOut, err := j.create(f.output)
-	if err != nil {
-		return err
-	}
-	truthOut, err := j.createOptional("truth")
-	if err != nil {
-		return err
-	}
-	reportOut, err := j.createOptional("report")
-	if err != nil {
-		return err
-	}
-	if reportOut != nil {
-		if err := writeReport(reportOut, briefReport{reportHead: j.reportHead(nil), Warnings: []string{}}); err != nil {
-			return err
-		}
-	}
-	j.progress(progress.Event{Stage: "generate"})
+	j.clock.Start("generate")
 	points, truth, err := f.shapes()[f.shape](f.n, f.seed)
 	if err != nil {
 		return err
 	}
-	if err := files.WriteMatrix(pointsOut, f.output, points); err != nil {
+	if err := files.WriteMatrix(j.writer("output"), f.output, points); err != nil {
 		return err
 	}
 	j.summarize("%s: %s, %s, %s", f.shape, counted(f.n, "point"),
 		counted(points.RawMatrix().Cols, "column"), counted(slices.Max(truth)+1, "cluster"))
-	if truthOut == nil {
-		return nil
+	if out := j.writer("truth"); out != nil {
+		if err := files.WriteLabels(out, f.truth, truth, nil); err != nil {
+			return err
+		}
 	}
-	return files.WriteLabels(truthOut, f.truth, truth, nil)
+	return j.writeReport(briefReport{reportHead: j.reportHead(nil), Warnings: []string{}})
 }

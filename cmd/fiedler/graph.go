@@ -3,13 +3,11 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fiedler/fiedler/datasets/files"
 	"github.com/fiedler/fiedler/graph"
-	"github.com/fiedler/fiedler/internal/progress"
 )
 
 type graphFlags struct {
@@ -43,35 +41,26 @@ Duplicates and components stay as they are.`,
 }
 
 func (f *graphFlags) run(j *job, args []string) error {
-	started, clock := time.Now(), progress.NewClock(j.progress)
-	matrixOut, matrixErr := j.create(f.output)
-	idsOut, idsErr := j.createOptional("ids")
-	reportOut, reportErr := j.createOptional("report")
-	if err := cmp.Or(matrixErr, idsErr, reportErr); err != nil {
-		return err
-	}
-
-	clock.Start("read")
 	in, err := j.readInput(args[0], &f.inputFlags)
 	if err != nil {
 		return err
 	}
-	clock.Start("graph")
+	j.clock.Start("graph")
 	g, err := j.buildGraph(in, f.graph)
 	if err != nil {
 		return err
 	}
 
-	clock.Start("write")
-	if err := cmp.Or(files.WriteMatrix(matrixOut, ".mtx", in.rowGraph(g.CSR())), j.writeIDs(idsOut, in)); err != nil || reportOut == nil {
+	j.clock.Start("write")
+	if err := cmp.Or(files.WriteMatrix(j.writer("output"), ".mtx", in.rowGraph(g.CSR())), j.writeIDs(in)); err != nil {
 		return err
 	}
 	report := graphReport{
 		reportHead: j.reportHead(in), Edges: g.Edges(), Components: g.Compact().Components,
-		Warnings: orEmpty(j.warnings), Seconds: allSeconds(started, clock, nil),
+		Warnings: orEmpty(j.warnings), Seconds: j.seconds(nil),
 	}
 	report.Options.Graph = g.Options()
-	return writeReport(reportOut, report)
+	return j.writeReport(report)
 }
 
 type graphReport struct {

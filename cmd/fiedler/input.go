@@ -4,18 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/fiedler/fiedler/cluster"
 	"github.com/fiedler/fiedler/datasets/files"
-	"github.com/fiedler/fiedler/graph"
-	"github.com/fiedler/fiedler/internal/progress"
 	"github.com/fiedler/fiedler/knn"
 )
 
@@ -62,6 +56,7 @@ type input struct {
 
 // readInput reads a subcommand's INPUT, and tells the summary what it found.
 func (j *job) readInput(path string, f *inputFlags) (*input, error) {
+	j.clock.Start("read")
 	in := &input{inputReport: inputReport{Path: path, As: f.as, Distances: f.distances}, format: f.format}
 	options := f.table
 	options.Workers = f.graph.Workers
@@ -139,40 +134,6 @@ func (j *job) readMatrix(in *input, options files.Options, stated bool) (err err
 	return nil
 }
 
-var edgeHeader = regexp.MustCompile(`^(?i:(source|src|from) (target|dst|to))$`)
-
-// doubtPoints questions a text table that may be an edge list, whose ids would pass for coordinates.
-func (j *job) doubtPoints(path string, table *files.Table, readErr error) error {
-	const choice = "give --as edges or --as points"
-	ext := files.Extension(path)
-	spreadsheet := ext == ".csv" || ext == ".tsv"
-	switch {
-	case readErr != nil && (ext != ".txt" || !sameFile(path, path)): // Only a regular file can be read twice.
-	case readErr != nil:
-		if _, err := files.ReadEdges(j.ctx, path, files.Options{}); err == nil {
-			return fmt.Errorf("%w; if this is an edge list, give --as edges", withRemedy(readErr, asPoints))
-		}
-	case len(table.Used) >= 2 && edgeHeader.MatchString(table.Used[0]+" "+table.Used[1]):
-		return fmt.Errorf("%s: the columns %s and %s could be points or edges: %s", path, table.Used[0], table.Used[1], choice)
-	case spreadsheet || table.Used == nil || len(table.Used)+len(table.LeftOut) != 2 || strings.EqualFold(table.Used[0], "x") || !allWhole(table.Points):
-	case ext == ".txt":
-		return fmt.Errorf("%s: two columns of integers could be points or edges: %s", path, choice)
-	default:
-		j.warn(path + ": two columns of integers are read as points; if they are edges, give --as edges")
-	}
-	return nil
-}
-
-func allWhole(m mat.Matrix) bool {
-	rows, columns := m.Dims()
-	for i := range rows * columns {
-		if v := m.At(i/columns, i%columns); v != math.Trunc(v) {
-			return false
-		}
-	}
-	return true
-}
-
 // describe puts the file in front of an error about its contents.
 func (in *input) describe(err error) error {
 	if (in.format == formatMarket || in.As == asMETIS) && strings.Contains(err.Error(), "row ") {
@@ -193,59 +154,10 @@ func (in *input) take() (m mat.Matrix) {
 	return m
 }
 
-// buildGraph returns the plain graph of an input, and tells the summary its size.
-func (j *job) buildGraph(in *input, options graph.Options) (g *graph.Graph, err error) {
-	switch {
-	case in.neighbors != nil:
-		g, err = graph.FromNeighbors(j.ctx, in.neighbors, options)
-		in.neighbors = nil
-	case in.As == asPoints:
-		g, err = graph.FromPoints(j.ctx, in.take(), options)
-	case in.As == asDistances || in.As == asNeighbors:
-		g, err = graph.FromDistances(j.ctx, in.take(), options)
-	default:
-		g, err = graph.FromAffinity(j.ctx, in.take(), options)
+// writeIDs serves --ids, if it was given.
+func (j *job) writeIDs(in *input) error {
+	if out := j.writer("ids"); out != nil {
+		return files.WriteIDs(out, j.cmd.Flag("ids").Value.String(), in.ids)
 	}
-	if err != nil {
-		return nil, in.describe(err)
-	}
-	j.summarizeGraph(g)
-	return g, nil
-}
-
-func (j *job) summarizeGraph(g *graph.Graph) {
-	j.warn(g.Warnings()...)
-	j.summarize("%s, %s", counted(g.Edges(), "edge"), counted(g.Compact().Components, "component"))
-	j.noteRecall(g.Options(), g.Recall())
-}
-
-// noteRecall tells the summary and the report how good the search was, if it was approximate.
-func (j *job) noteRecall(resolved graph.Options, recall float64) {
-	if resolved.Search == knn.Approximate {
-		j.recall = recall
-		j.summarize("approximate search: recall %.3f on a sample", recall)
-	}
-}
-
-// graphUnlessPoints builds the graph, and puts its options in place. For points it returns
-// nil: package cluster builds their graph, as it may first merge duplicates. It stops the clock.
-func (j *job) graphUnlessPoints(in *input, options *cluster.Options, clock *progress.Clock) (*graph.Graph, error) {
-	defer clock.Stop()
-	if in.As == asPoints {
-		return nil, nil
-	}
-	clock.Start("graph")
-	g, err := j.buildGraph(in, options.Graph)
-	if err == nil {
-		options.Graph = g.Options()
-	}
-	return g, err
-}
-
-// writeIDs writes the ids to w, the output of --ids, unless that is nil.
-func (j *job) writeIDs(w io.Writer, in *input) error {
-	if w == nil {
-		return nil
-	}
-	return files.WriteIDs(w, j.cmd.Flag("ids").Value.String(), in.ids)
+	return nil
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fiedler/fiedler/datasets/files"
 	"github.com/fiedler/fiedler/internal/progress"
 )
 
@@ -31,9 +31,11 @@ type job struct {
 	summary  []string
 	warnings []string
 	status   statusLine
+	started  time.Time
+	clock    *progress.Clock
 	// recall is that of the neighbour search, if it was approximate.
 	recall float64
-	// checksums has those of the inputs, if a report is written or repeated.
+	// checksums has those of the inputs, if anything needs them.
 	checksums map[string]checksum
 }
 
@@ -42,6 +44,7 @@ type job struct {
 func runJob(work func(j *job, args []string) error, inputs ...*string) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		j := &job{ctx: cmd.Context(), cmd: cmd, quiet: cmd.Flag("quiet").Value.String() == "true"}
+		j.started, j.clock = time.Now(), progress.NewClock(j.progress)
 		j.origin, _ = j.ctx.Value(originKey{}).(origin)
 		if cmd.ValidArgs == nil { // Or else the argument is a choice, not a file.
 			j.inputs = append(j.inputs, args...)
@@ -51,6 +54,9 @@ func runJob(work func(j *job, args []string) error, inputs ...*string) func(*cob
 		}
 		defer j.discardOutputs()
 		err := j.watch(func() error {
+			if err := j.openOutputs(); err != nil {
+				return err
+			}
 			return j.profile(func() error { return j.withChecksums(func() error { return work(j, args) }) })
 		})
 		if err == nil {
@@ -71,7 +77,7 @@ func runJob(work func(j *job, args []string) error, inputs ...*string) func(*cob
 // watch shows the progress of work, and abandons it if it does not heed Ctrl-C, as when it waits on a pipe.
 func (j *job) watch(work func() error) error {
 	const grace = 150 * time.Millisecond
-	typing := slices.Contains(j.inputs, "-") && isTerminal(os.Stdin)
+	typing := slices.Contains(j.inputs, files.StandardInput) && isTerminal(os.Stdin)
 	if !j.quiet && !typing && isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" {
 		j.status.show(j.cmd)
 	}
@@ -93,46 +99,24 @@ func (j *job) watch(work func() error) error {
 // progress takes the events of the command's clock and of the library.
 func (j *job) progress(event progress.Event) { j.status.update(event) }
 
-// withChecksums sums the inputs beside the work. A repeat checks its files first, and standard input last.
-func (j *job) withChecksums(work func() error) (err error) {
-	if report := j.cmd.Flag("report"); j.earlier == nil && (report == nil || !report.Changed) {
-		return work()
-	}
-	j.checksums = map[string]checksum{}
-	for _, path := range j.inputs {
-		if path != "" && j.checksums[path] == nil {
-			if j.checksums[path], err = startChecksum(path); err != nil {
-				return err
-			}
-		}
-	}
-	j.warnOfOtherBuild()
-	for _, path := range j.inputs {
-		if path != "-" {
-			err = cmp.Or(err, j.checkUnchanged(path))
-		}
-	}
-	if err == nil {
-		err = work()
-	}
-	if err == nil {
-		err = j.checkUnchanged("-")
-	}
-	return err
-}
-
 func (j *job) profile(work func() error) error {
-	if path := j.cmd.Flag("cpuprofile").Value.String(); path != "" {
-		out, err := j.create(path)
-		if err != nil {
-			return err
-		}
+	if out := j.writer("cpuprofile"); out != nil {
 		if err := pprof.StartCPUProfile(out); err != nil {
 			return err
 		}
 		defer pprof.StopCPUProfile()
 	}
 	return work()
+}
+
+// seconds stops the clock, and adds the library's stages and the total.
+func (j *job) seconds(library map[string]float64) map[string]float64 {
+	seconds := j.clock.Stop()
+	for stage, taken := range library {
+		seconds[stage] += taken
+	}
+	seconds["total"] = time.Since(j.started).Seconds()
+	return seconds
 }
 
 // summarize adds a line to the summary.

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"compress/gzip"
 	"fmt"
-	"io"
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/fiedler/fiedler/cluster"
 	"github.com/fiedler/fiedler/datasets/files"
@@ -50,10 +47,7 @@ func (j *job) loadModel(path string, workers int) (model *cluster.Model, err err
 		}
 		defer func() { _ = file.Close() }()
 	}
-	var from io.Reader = file
-	if strings.HasSuffix(strings.ToLower(path), ".gz") {
-		from, err = gzip.NewReader(file)
-	}
+	from, err := unpacked(file, path)
 	if err == nil {
 		model, err = cluster.Load(j.ctx, from, workers)
 	}

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
@@ -15,7 +14,6 @@ import (
 	"github.com/fiedler/fiedler/cluster"
 	"github.com/fiedler/fiedler/datasets/files"
 	"github.com/fiedler/fiedler/internal/picture"
-	"github.com/fiedler/fiedler/internal/progress"
 )
 
 const showBoth, showPoints, showSpectrum = "both", "points", "spectrum"
@@ -67,14 +65,7 @@ func (f *plotFlags) check(cmd *cobra.Command, args []string) error {
 }
 
 func (f *plotFlags) run(j *job, args []string) error {
-	started, clock := time.Now(), progress.NewClock(j.progress)
-	pictureOut, pictureErr := j.create(f.output)
-	reportOut, reportErr := j.createOptional("report")
-	if err := cmp.Or(pictureErr, reportErr); err != nil {
-		return err
-	}
-
-	clock.Start("read")
+	j.clock.Start("read")
 	labels, labelsErr := j.readLabels(f.labels)
 	spectrum, spectrumErr := readSpectrum(f.spectrum)
 	if err := cmp.Or(labelsErr, spectrumErr); err != nil {
@@ -89,21 +80,18 @@ func (f *plotFlags) run(j *job, args []string) error {
 		return err
 	}
 	points := newPoints(in, ofRows, labels.Names)
-	if err := f.complete(j, in, clock, &points, &spectrum); err != nil {
+	if err := f.complete(j, in, &points, &spectrum); err != nil {
 		return err
 	}
 
-	clock.Start("draw")
+	j.clock.Start("draw")
 	panels := map[string][]picture.Panel{showBoth: {points, spectrum}, showPoints: {points}, showSpectrum: {spectrum}}
-	if err := picture.Write(pictureOut, files.Extension(f.output), panels[f.show]...); err != nil {
+	if err := picture.Write(j.writer("output"), files.Extension(f.output), panels[f.show]...); err != nil {
 		return err
 	}
-	seconds := allSeconds(started, clock, nil)
+	seconds := j.seconds(nil)
 	j.summarize("drew %s in %.2f s", counted(len(points.Names), "cluster"), seconds["total"])
-	if reportOut == nil {
-		return nil
-	}
-	return writeReport(reportOut, plotReport{j.reportHead(in), spectrum.K, orEmpty(spectrum.Values), orEmpty(j.warnings), seconds, f.options})
+	return j.writeReport(plotReport{j.reportHead(in), spectrum.K, orEmpty(spectrum.Values), orEmpty(j.warnings), seconds, f.options})
 }
 
 type plotReport struct {

@@ -11,13 +11,12 @@ import (
 	"github.com/fiedler/fiedler/eigs"
 	"github.com/fiedler/fiedler/graph"
 	"github.com/fiedler/fiedler/internal/picture"
-	"github.com/fiedler/fiedler/internal/progress"
 	"github.com/fiedler/fiedler/internal/rows"
 	"github.com/fiedler/fiedler/normalize"
 )
 
 // complete computes the coordinates and the eigenvalues that are to be shown and still missing. One solve gives both.
-func (f *plotFlags) complete(j *job, in *input, clock *progress.Clock, points *picture.Points, spectrum *picture.Spectrum) error {
+func (f *plotFlags) complete(j *job, in *input, points *picture.Points, spectrum *picture.Spectrum) error {
 	const mostClusters, goodFit = 300, 0.7
 	needsView, needsValues := f.show != showSpectrum && points.X == nil, f.show != showPoints && spectrum.Values == nil
 	k := max(len(points.Names), 1)
@@ -27,12 +26,12 @@ func (f *plotFlags) complete(j *job, in *input, clock *progress.Clock, points *p
 	case k > mostClusters:
 		return fmt.Errorf("%s has %d clusters, but an embedding or a spectrum is drawn for at most %d", f.labels, k, mostClusters)
 	}
-	clock.Start("graph")
+	j.clock.Start("graph")
 	g, node, err := f.graphToPlot(j, in, k)
 	if err != nil {
 		return err
 	}
-	clock.Start("eigenvectors")
+	j.clock.Start("eigenvectors")
 	kind := normalize.Symmetric
 	if f.options.Cut == cluster.RatioCut {
 		kind = normalize.Unnormalized

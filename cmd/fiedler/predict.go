@@ -5,19 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fiedler/fiedler/cluster"
 	"github.com/fiedler/fiedler/datasets/files"
-	"github.com/fiedler/fiedler/internal/progress"
 )
 
 type predictFlags struct {
@@ -70,10 +67,8 @@ func (f *predictFlags) check(cmd *cobra.Command, args []string) error {
 // predictor labels an input batch by batch.
 type predictor struct {
 	*job
-	flags                               *predictFlags
-	model                               *cluster.Model
-	clock                               *progress.Clock
-	labelsOut, detailsOut, embeddingOut io.Writer
+	flags *predictFlags
+	model *cluster.Model
 	// in accounts for the batches so far, and holds no points.
 	in     input
 	report predictReport
@@ -90,17 +85,7 @@ type predictReport struct {
 }
 
 func (f *predictFlags) run(j *job, args []string) (err error) {
-	started := time.Now()
-	p := &predictor{job: j, flags: f, clock: progress.NewClock(j.progress), in: input{inputReport: inputReport{Path: args[1], As: asPoints}}}
-	var labelsErr, detailsErr, embeddingErr error
-	p.labelsOut, labelsErr = j.create(f.output)
-	p.detailsOut, detailsErr = j.createOptional("details")
-	p.embeddingOut, embeddingErr = j.createOptional("embedding")
-	reportOut, reportErr := j.createOptional("report")
-	if err := cmp.Or(labelsErr, detailsErr, embeddingErr, reportErr); err != nil {
-		return err
-	}
-
+	p := &predictor{job: j, flags: f, in: input{inputReport: inputReport{Path: args[1], As: asPoints}}}
 	p.clock.Start("model")
 	if p.model, err = j.loadModel(args[0], f.table.Workers); err != nil {
 		return err
@@ -109,13 +94,10 @@ func (f *predictFlags) run(j *job, args []string) (err error) {
 	if err := p.stream(); err != nil {
 		return err
 	}
-	p.report.Seconds = allSeconds(started, p.clock, nil)
+	p.report.Seconds = j.seconds(nil)
 	p.summarizeAll()
-	if reportOut == nil {
-		return nil
-	}
 	p.report.reportHead, p.report.Warnings = j.reportHead(&p.in), orEmpty(j.warnings)
-	return writeReport(reportOut, p.report)
+	return j.writeReport(p.report)
 }
 
 func (p *predictor) stream() error {
@@ -131,7 +113,7 @@ func (p *predictor) stream() error {
 	}
 	defer func() { _ = stream.Close() }()
 	for {
-		batch, err := nextBatch(stream, batchSize(p.model, p.embeddingOut != nil))
+		batch, err := nextBatch(stream, batchSize(p.model, p.writer("embedding") != nil))
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -194,7 +176,7 @@ func (p *predictor) label(batch *files.Table) (err error) {
 	)
 	switch p.clock.Start("predict"); {
 	case batch.Points == nil:
-	case p.embeddingOut != nil:
+	case p.writer("embedding") != nil:
 		predictions, embedding, err = p.model.Embed(p.ctx, batch.Points)
 	default:
 		predictions, err = p.model.Predict(p.ctx, batch.Points)
@@ -211,7 +193,7 @@ func (p *predictor) label(batch *files.Table) (err error) {
 			p.report.Far++
 		}
 	}
-	if err := files.WriteLabels(p.labelsOut, p.flags.output, batch.RowLabels(labels), batch.IDs); err != nil {
+	if err := files.WriteLabels(p.writer("output"), p.flags.output, batch.RowLabels(labels), batch.IDs); err != nil {
 		return err
 	}
 	return cmp.Or(p.writeDetails(batch, predictions), p.writeEmbedding(batch, embedding))
@@ -228,69 +210,4 @@ func (p *predictor) explainRow(err error, batch *files.Table) error {
 		}
 		return place
 	}))
-}
-
-// emptyCells returns a row of them for each row of the batch.
-func emptyCells(batch *files.Table, columns int) *mat.Dense {
-	return mat.NewDense(batch.Rows, columns, slices.Repeat([]float64{math.NaN()}, batch.Rows*columns))
-}
-
-func (p *predictor) writeDetails(batch *files.Table, predictions []cluster.Prediction) error {
-	if p.detailsOut == nil {
-		return nil
-	}
-	if batch.First == 0 {
-		header := "label,confidence,far\n"
-		if batch.IDs != nil {
-			header = "id," + header
-		}
-		if files.Extension(p.flags.details) == ".tsv" {
-			header = strings.ReplaceAll(header, ",", "\t")
-		}
-		if _, err := io.WriteString(p.detailsOut, header); err != nil {
-			return err
-		}
-	}
-	details := emptyCells(batch, 3)
-	for _, skipped := range batch.Skipped {
-		details.Set(skipped.Row-batch.First, 0, -1)
-	}
-	for point, row := range batch.PointRows() {
-		prediction, far := predictions[point], 0.0
-		if prediction.Far {
-			far = 1
-		}
-		details.SetRow(row, []float64{float64(prediction.Label), prediction.Confidence, far})
-	}
-	return files.WriteRows(p.detailsOut, p.flags.details, details, batch.IDs)
-}
-
-func (p *predictor) writeEmbedding(batch *files.Table, ofPoints *mat.Dense) error {
-	if p.embeddingOut == nil {
-		return nil
-	}
-	ofRows := ofPoints
-	if len(batch.Skipped) > 0 {
-		ofRows = emptyCells(batch, p.model.K())
-		for point, row := range batch.PointRows() {
-			ofRows.SetRow(row, ofPoints.RawRowView(point))
-		}
-	}
-	return files.WriteRows(p.embeddingOut, p.flags.embedding, ofRows, batch.IDs)
-}
-
-func (p *predictor) summarizeAll() {
-	in, names := &p.in, p.model.Schema().Columns
-	p.summarize("%s: %s, %s", in.Path, counted(in.Rows, "point"), counted(in.Columns, "column"))
-	p.summarizeTable(in)
-	if names != nil && !slices.EqualFunc(names, in.Used, strings.EqualFold) {
-		p.summarize("the columns were taken in order as %s", listed("%s", names))
-	}
-	p.summarize("labelled in %.2f s; sizes %s; %d far", p.report.Seconds["total"], listed("%d", p.report.Sizes), p.report.Far)
-	if p.report.Far > 0 {
-		p.warn(fmt.Sprintf("%d of %s far from all fitted points: such labels are guesses, which --details marks", p.report.Far, counted(in.Rows, "row")))
-	}
-	if in.Rows == 0 {
-		p.warn("every row was skipped")
-	}
 }

@@ -8,13 +8,11 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fiedler/fiedler/datasets/files"
 	"github.com/fiedler/fiedler/diffuse"
-	"github.com/fiedler/fiedler/internal/progress"
 )
 
 const (
@@ -89,14 +87,6 @@ func (f *rankFlags) check(cmd *cobra.Command, args []string) error {
 }
 
 func (f *rankFlags) run(j *job, args []string) error {
-	started, clock := time.Now(), progress.NewClock(j.progress)
-	rankingsOut, rankingsErr := j.create(f.output)
-	reportOut, reportErr := j.createOptional("report")
-	if err := cmp.Or(rankingsErr, reportErr); err != nil {
-		return err
-	}
-
-	clock.Start("read")
 	in, err := j.readInput(args[0], &f.inputFlags)
 	if err != nil {
 		return err
@@ -110,13 +100,13 @@ func (f *rankFlags) run(j *job, args []string) error {
 		f.top = usualTop
 	}
 	report := rankReport{reportHead: j.reportHead(in), Top: min(cmp.Or(f.top, in.Rows), in.Rows)}
-	g, graphOptions, err := f.prepare(j, in, clock)
+	g, graphOptions, err := f.prepare(j, in)
 	if err != nil {
 		return err
 	}
 
-	clock.Start("rank")
-	out := bufio.NewWriterSize(rankingsOut, 1<<16)
+	j.clock.Start("rank")
+	out := bufio.NewWriterSize(j.writer("output"), 1<<16)
 	f.options.Progress = j.progress
 	if err := g.Rank(j.ctx, queries, f.top, f.options, func(ranking diffuse.Ranking) error {
 		report.Queries, report.Bound = report.Queries+1, max(report.Bound, ranking.Bound)
@@ -127,14 +117,11 @@ func (f *rankFlags) run(j *job, args []string) error {
 	if err := out.Flush(); err != nil {
 		return err
 	}
-	report.Seconds = allSeconds(started, clock, nil)
+	report.Seconds = j.seconds(nil)
 	j.summarize("%s of %d in %.2f s by %s; alpha %v, largest error bound %.2g", counted(report.Queries, "ranking"), report.Top,
 		report.Seconds["total"], f.options.Method, f.options.Alpha, report.Bound)
-	if reportOut == nil {
-		return nil
-	}
 	report.Warnings, report.Options = orEmpty(j.warnings), diffusionOptions{graphOptions, f.options}
-	return writeReport(reportOut, report)
+	return j.writeReport(report)
 }
 
 // findQueries returns the points of the queries, or nil for all.

@@ -3,17 +3,10 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
-	"strings"
-	"time"
-
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/fiedler/fiedler/datasets/files"
 	"github.com/fiedler/fiedler/internal/kernel"
-	"github.com/fiedler/fiedler/internal/progress"
 )
 
 // reportHead starts every subcommand's report.
@@ -69,10 +62,7 @@ func readReport(path string, report any) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	var content io.Reader = file
-	if strings.EqualFold(filepath.Ext(path), ".gz") {
-		content, err = gzip.NewReader(file)
-	}
+	content, err := unpacked(file, path)
 	if err == nil {
 		err = json.NewDecoder(content).Decode(report)
 	}
@@ -82,8 +72,13 @@ func readReport(path string, report any) error {
 	return nil
 }
 
-func writeReport(w io.Writer, report any) error {
-	encoder := json.NewEncoder(w)
+// writeReport serves --report, if it was given.
+func (j *job) writeReport(report any) error {
+	out := j.writer("report")
+	if out == nil {
+		return nil
+	}
+	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(report)
@@ -91,13 +86,3 @@ func writeReport(w io.Writer, report any) error {
 
 // orEmpty makes JSON show a nil slice as a list, not as null.
 func orEmpty[T any](values []T) []T { return append([]T{}, values...) }
-
-// allSeconds stops the command's clock, and adds the library's stages and the total.
-func allSeconds(started time.Time, clock *progress.Clock, library map[string]float64) map[string]float64 {
-	seconds := clock.Stop()
-	for stage, taken := range library {
-		seconds[stage] += taken
-	}
-	seconds["total"] = time.Since(started).Seconds()
-	return seconds
-}

@@ -12,13 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fiedler/fiedler/cluster"
-	"github.com/fiedler/fiedler/datasets/files"
 	"github.com/fiedler/fiedler/graph"
-	"github.com/fiedler/fiedler/internal/progress"
 )
-
-// noLabel marks a row that belongs to no cluster.
-const noLabel = -1
 
 type scoreFlags struct {
 	inputFlags
@@ -68,15 +63,7 @@ func (f *scoreFlags) check(cmd *cobra.Command, _ []string) error {
 }
 
 func (f *scoreFlags) run(j *job, args []string) error {
-	out, err := j.create(standardOutput)
-	if err != nil {
-		return err
-	}
-	reportOut, err := j.createOptional("report")
-	if err != nil {
-		return err
-	}
-	j.progress(progress.Event{Stage: "score"})
+	j.clock.Start("score")
 	found, err := j.readLabels(args[0])
 	if err != nil {
 		return err
@@ -89,16 +76,16 @@ func (f *scoreFlags) run(j *job, args []string) error {
 		costs, err = f.costs(j, found)
 	}
 	if err == nil {
-		_, err = io.WriteString(out, agreement+costs)
+		_, err = io.WriteString(j.writer("output"), agreement+costs)
 	}
-	if err != nil || reportOut == nil {
+	if err != nil {
 		return err
 	}
 	report := briefReport{j.reportHead(nil), map[string]json.Number{}, orEmpty(j.warnings)}
 	for pair := range slices.Chunk(strings.Fields(agreement+costs), 2) {
 		report.Scores[pair[0]] = json.Number(pair[1])
 	}
-	return writeReport(reportOut, report)
+	return j.writeReport(report)
 }
 
 func (f *scoreFlags) agreement(j *job, found labelFile) (string, error) {
@@ -175,48 +162,4 @@ func (f *scoreFlags) labelledGraph(j *job, in *input, labels []int) (*graph.Grap
 	}
 	g, err := j.buildGraph(in, options)
 	return g, labels, err
-}
-
-// labelFile is a file of labels, with its name for messages.
-type labelFile struct {
-	*files.Labels
-	path string
-}
-
-func (j *job) readLabels(path string) (labelFile, error) {
-	labels, err := files.ReadLabels(j.ctx, path)
-	if err == nil {
-		j.warn(labels.Notes...)
-	}
-	return labelFile{labels, path}, err
-}
-
-// labelsOfPoints returns the label that from gives each point or node of an input.
-func (j *job) labelsOfPoints(from labelFile, in *input) ([]int, error) {
-	ids := in.ids
-	if from.IDs == nil && in.table != nil { // A table has an order of its own, which a .npy file of labels keeps.
-		ids = nil
-	}
-	labels, err := j.labelsOfRows(from, in.Path, in.fileRows(), ids)
-	if err != nil {
-		return nil, err
-	}
-	return in.pointLabels(labels), nil
-}
-
-// labelsOfRows returns the label that from gives each row of another file, whose rows may have ids.
-func (j *job) labelsOfRows(from labelFile, path string, rows int, ids []string) ([]int, error) {
-	switch {
-	case (ids == nil) != (from.IDs == nil):
-		return nil, fmt.Errorf("only one of %s and %s has ids, so their rows cannot be matched", path, from.path)
-	case ids == nil && rows != len(from.Values):
-		return nil, fmt.Errorf("%s has %s, but %s has %d", path, counted(rows, "row"), from.path, len(from.Values))
-	case ids == nil:
-		return from.Values, nil
-	}
-	labels, unused := from.Of(ids)
-	if unused > 0 {
-		j.warn(fmt.Sprintf("not scored: %s of %s that %s lacks", counted(unused, "id"), from.path, path))
-	}
-	return labels, nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
@@ -13,7 +12,6 @@ import (
 	"github.com/fiedler/fiedler/datasets/files"
 	"github.com/fiedler/fiedler/diffuse"
 	"github.com/fiedler/fiedler/graph"
-	"github.com/fiedler/fiedler/internal/progress"
 )
 
 type spreadFlags struct {
@@ -47,16 +45,6 @@ Rows with no path to a known label get -1.`,
 }
 
 func (f *spreadFlags) run(j *job, args []string) error {
-	started, clock := time.Now(), progress.NewClock(j.progress)
-	labelsOut, labelsErr := j.create(f.output)
-	scoresOut, scoresErr := j.createOptional("scores")
-	confidenceOut, confidenceErr := j.createOptional("confidence")
-	reportOut, reportErr := j.createOptional("report")
-	if err := cmp.Or(labelsErr, scoresErr, confidenceErr, reportErr); err != nil {
-		return err
-	}
-
-	clock.Start("read")
 	in, err := j.readInput(args[0], &f.inputFlags)
 	if err != nil {
 		return err
@@ -66,11 +54,11 @@ func (f *spreadFlags) run(j *job, args []string) error {
 		return err
 	}
 	f.graph = f.graph.Preferring(graph.Soft)
-	g, graphOptions, err := f.prepare(j, in, clock)
+	g, graphOptions, err := f.prepare(j, in)
 	if err != nil {
 		return err
 	}
-	clock.Start("spread")
+	j.clock.Start("spread")
 	f.options.Progress = j.progress
 	result, err := g.Spread(j.ctx, labels.Values, f.options)
 	if err != nil {
@@ -78,24 +66,21 @@ func (f *spreadFlags) run(j *job, args []string) error {
 	}
 	report := newSpreadReport(labels, result)
 
-	clock.Start("write")
+	j.clock.Start("write")
 	labels.Values = in.rowLabels(result.Labels)
 	for i, point := range report.ChangedRows {
 		report.ChangedRows[i] = in.rowOf(point)
 	}
-	if err := cmp.Or(writeOptionalRows(scoresOut, f.scores, result.Scores, in),
-		writeOptionalRows(confidenceOut, f.confidence, mat.NewVecDense(in.Rows, result.Confidence), in), labels.Write(labelsOut, f.output)); err != nil {
+	if err := cmp.Or(writeOptionalRows(j.writer("scores"), f.scores, result.Scores, in),
+		writeOptionalRows(j.writer("confidence"), f.confidence, mat.NewVecDense(in.Rows, result.Confidence), in), labels.Write(j.writer("output"), f.output)); err != nil {
 		return err
 	}
-	report.Seconds = allSeconds(started, clock, nil)
+	report.Seconds = j.seconds(nil)
 	j.summarize("spread %s in %.2f s; alpha %v", counted(report.Known, "known label"), report.Seconds["total"], report.Alpha)
 	j.summarize("%d unreached, %d labelled by path, %d changed", report.Unreached, report.ByPath, report.Changed)
-	if reportOut == nil {
-		return nil
-	}
 	report.reportHead, report.Labels, report.Warnings = j.reportHead(in), f.labels, orEmpty(j.warnings)
 	report.Options = diffusionOptions{graphOptions, result.Options}
-	return writeReport(reportOut, report)
+	return j.writeReport(report)
 }
 
 func (f *spreadFlags) readKnown(j *job, in *input) (*files.Labels, error) {
