@@ -11,6 +11,8 @@ const (
 	withChebyshev = "chebyshev"
 	withCG        = "cg"
 	withCallers   = "caller's"
+	withJacobi    = "jacobi"
+	withFactors   = "factorization"
 )
 
 // choice decides between the Chebyshev filter and one rival by their gain for their

@@ -23,7 +23,7 @@ const (
 	LOBPCG Solver = "lobpcg"
 	// Lanczos is the thick-restart block Lanczos method.
 	Lanczos Solver = "lanczos"
-	// ShiftInvert is Lanczos on the inverse of the shifted matrix, applied by inner iterations.
+	// ShiftInvert is Lanczos on the inverse of the shifted matrix, applied by sparse factors or inner iterations.
 	ShiftInvert Solver = "shift-invert"
 )
 

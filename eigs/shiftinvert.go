@@ -6,24 +6,27 @@ import (
 	"slices"
 
 	"github.com/fiedler/fiedler/internal/dense"
+	"github.com/fiedler/fiedler/internal/factor"
 	"github.com/fiedler/fiedler/internal/kernel"
 	"github.com/fiedler/fiedler/internal/linear"
 	"github.com/fiedler/fiedler/internal/multigrid"
 )
 
 // inverse is B·(A − σ·B)⁻¹·B, whose values with B are 1/(λ − σ): those near the shift σ stand far
-// apart (Ericsson and Ruhe, "The spectral transformation Lanczos method", 1980). It factorises nothing.
+// apart (Ericsson and Ruhe, "The spectral transformation Lanczos method", 1980).
 type inverse struct {
 	*problem
-	shift  float64
-	system *linear.System[float64]
+	shift float64
+	// plan is set while a factorisation is expected to beat inner iterations.
+	plan   *factor.Plan
 	levels multigrid.Hierarchy[float64]
-	// failed says that an inner solve ran out of steps.
+	solve  innerSolver
+	// failed says that an inner solve missed its tolerance.
 	failed bool
 }
 
 func (p *problem) byShiftInvert() estimate {
-	inv := &inverse{problem: p}
+	inv := &inverse{problem: p, plan: p.planFactors()}
 	if p.interior {
 		inv.avoidEigenvalue()
 	} else {
@@ -46,63 +49,25 @@ func (p *problem) byShiftInvert() estimate {
 	return p.byLanczos(operator, rank)
 }
 
-func (inv *inverse) setShift(shift float64) {
-	inv.shift, inv.failed = shift, false
-	// An inner residual η leaves a pair the residual η·|λ − σ|. Beside an interior shift, that pair may be zero.
-	strictest := inv.tolerance(inv.norm - inv.offset)
-	if inv.interior {
-		strictest = inv.tolerance(-inv.offset)
-	}
-	system := &linear.System[float64]{
-		Pencil: inv.Shifted(inv.Space, -shift), Space: inv.Space,
-		Tol: min(max(0.003*strictest/inv.norm, 1e-14), 1e-6), Limit: min(10*inv.N, 20000),
-	}
-	inv.system = system
-	switch {
-	case inv.options.Preconditioner != nil:
-		system.Precondition, inv.summary.Preconditioner = inv.callersPreconditioner, withCallers
-	case inv.smooth && shift < 0.05*inv.upper: // Further in, the hard vectors are not smooth.
-		if inv.levels == nil {
-			inv.levels = multigrid.New(inv.Run, inv.Pencil)
-		}
-		cycle := inv.levels.NewCycle(inv.Space, math.Abs(shift))
-		cycle.Linear = !inv.definite()
-		system.Precondition, inv.summary.Preconditioner = cycle.Precondition, withMultigrid
-	case inv.W != nil:
-		diagonal := inv.Diagonal(inv.Run)
-		_, largest := magnitudes(inv.Run, diagonal)
-		if slices.Min(diagonal) > 1e-14*largest {
-			system.Precondition = linear.Jacobi(inv.Space, linear.Fill(inv.Run, inv.N, func(i int) float64 { return diagonal[i] + math.Abs(shift)*inv.MassAt(i) }))
-			inv.summary.Preconditioner = "jacobi"
-			break
-		}
-		fallthrough
-	default:
-		system.Precondition = linear.Jacobi(inv.Space, inv.Mass)
-	}
-}
-
-// definite reports whether the shift is known to lie below the spectrum. An operator's bounds are only estimates.
-func (inv *inverse) definite() bool { return !inv.interior && inv.W != nil }
-
-// avoidEigenvalue moves the shift off an eigenvalue, where the system has no solution.
-// The pairs are still chosen by their distance from the shift as it was given.
+// avoidEigenvalue moves the shift off an eigenvalue, where the system has no solution. A factorisation also
+// fails on that of a leading part. The pairs are still chosen by their distance from the shift as it was given.
 func (inv *inverse) avoidEigenvalue() {
 	scale := min(inv.norm, 100*(inv.target-inv.lower))
 	x, y := dense.New(inv.N, lanczosBlock), dense.New(inv.N, lanczosBlock)
 	inv.Randomize(x, inv.options.Seed)
-	for _, move := range []float64{0, 1.3e-5, -3.7e-5, 1.1e-4} {
+	suits := func(move float64) bool {
 		inv.setShift(inv.target + move*scale)
 		inv.apply(y, x)
 		// A random vector has about 1/√n of any eigenvector.
 		growth := math.Sqrt(inv.Dots(y, y, linear.Inverses(inv.Run, inv.Mass))[0] / inv.Dots(x, x, inv.Mass)[0] * float64(inv.N))
-		if !inv.failed && growth*scale < 1e6*math.Sqrt(float64(inv.N)) {
-			break
-		}
+		return !inv.failed && growth*scale < 1e6*math.Sqrt(float64(inv.N))
+	}
+	for !slices.ContainsFunc([]float64{0, 1.3e-5, -3.7e-5, 1.1e-4}, suits) && inv.failed && inv.plan != nil {
+		inv.plan = nil
 	}
 	if inv.shift != inv.target {
-		inv.summary.Warnings = append(inv.summary.Warnings, fmt.Sprintf("the shift is on or very near an eigenvalue, so the inner solves used %.9g",
-			inv.unit*(inv.shift+inv.offset)))
+		inv.summary.Warnings = append(inv.summary.Warnings, fmt.Sprintf(
+			"the shift is on or very near an eigenvalue of the matrix or of a part of it, so the inner solves used %.9g", inv.unit*(inv.shift+inv.offset)))
 	}
 }
 
@@ -114,13 +79,9 @@ func (inv *inverse) apply(dst, x dense.Matrix) {
 			inv.Each(inv.N, x.Cols, func(t *linear.Tile[float64]) { kernel.Set(t.Of(dst), t.Of(x).Times(1).ByRow(t.Factors(inv.Mass))) })
 		}
 		timesMass(right, x.Columns(lo, hi))
-		solve := inv.system.MINRES
-		if inv.definite() {
-			solve = inv.system.CG
-		}
-		steps, residual := solve(out, right)
+		steps, solved := inv.solve(out, right)
 		inv.summary.Products += steps * out.Cols
-		inv.failed = inv.failed || !(residual <= inv.system.Tol)
+		inv.failed = inv.failed || !solved
 		timesMass(out, out)
 	}
 }
