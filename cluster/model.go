@@ -101,15 +101,28 @@ func Fit(ctx context.Context, points mat.Matrix, schema Schema, options Options)
 		m.points = pickPoints(kernel.Wrap(wide, columns), firstRow)
 	}
 	m.buildIndex(ctx)
-	if m.reach = make([]float64, len(m.labels)); len(m.labels) > 1 {
-		neighbors := must(m.index.Neighbors(ctx, min(voters, len(m.labels)-1)))
-		for i, position := range m.index.Positions() {
-			_, distances := neighbors.Row(int(position))
-			m.reach[i] = distances[len(distances)-1]
-		}
-	}
+	m.measureReach(ctx, j.Options.Graph.Search == knn.Approximate)
 	result.Seconds = j.clock.Stop()
 	return m, result, nil
+}
+
+// measureReach approximates where the graph did, as an exact search would then take quadratic time.
+func (m *Model) measureReach(ctx context.Context, approximate bool) {
+	m.reach = make([]float64, len(m.labels))
+	k, positions := min(voters, len(m.labels)-1), m.index.Positions()
+	var neighbors *knn.Neighbors
+	switch {
+	case k == 0:
+		return
+	case approximate:
+		neighbors, positions = must(knn.Nearest(ctx, m.points, k, knn.Options{Method: knn.Approximate, Metric: m.metric, Workers: m.workers})), nil
+	default:
+		neighbors = must(m.index.Neighbors(ctx, k))
+	}
+	for i := range m.reach {
+		_, distances := neighbors.Row(rows.At(positions, i))
+		m.reach[i] = distances[k-1]
+	}
 }
 
 func pickPoints[T kernel.Float](x kernel.Block[T], order []int32) *knn.Points {

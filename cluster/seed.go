@@ -116,9 +116,9 @@ func seedCentres(run parallel.Runner, x weighted[float64], k int, random *rand.R
 	centres, points := kernel.NewBlock[float64](k, x.Cols), x
 	x = sketch(x, random)
 	nearest := slices.Repeat([]float64{math.Inf(1)}, x.Rows)
-	cumulative, distances := make([]float64, x.Rows), make([]float64, x.Rows*trials)
-	group, ids := kernel.NewGroup(x.Cols, 1, batch, false), rows.Identity(run, batch)
-	drawn, costs := make([]int, trials), make([]float64, trials)
+	cumulative, keys := make([]float64, x.Rows), make([]float64, 0, x.Rows*kernel.Lanes)
+	group, ids := kernel.NewGroup(x.Cols, 1, x.Rows, false), rows.Identity(run, x.Rows)
+	drawn := make([]int, trials)
 	for c := range k {
 		run.Check()
 		total := 0.0
@@ -137,26 +137,42 @@ func seedCentres(run parallel.Runner, x weighted[float64], k int, random *rand.R
 			}
 			kernel.SetQuery(group, t, x.Row(drawn[t]), 1)
 		}
-		group.Reset(trials, math.Inf(1))
-		clear(costs)
-		for lo := 0; lo < x.Rows; lo += batch {
+		keys = keys[:0]
+		for lo := 0; lo < x.Rows; lo += batch { // A point that is farther from every trial than from its centre drops out.
 			hi := min(lo+batch, x.Rows)
-			keys := group.Measure(x.Slice(lo, hi).Data, ids[:hi-lo])
-			for i := lo; i < hi; i++ {
-				weight, old := x.weight(i), math.Float64bits(nearest[i])
-				for t, key := range keys[(i-lo)*kernel.Lanes:][:trials] {
-					_, d := group.Split(key)
-					d = math.Float64frombits(min(math.Float64bits(d), old)) // Their bits order the same way, without a branch.
-					distances[t*x.Rows+i] = d
-					costs[t] += weight * d
-				}
-			}
+			group.Reset(trials, group.Above(floats.Max(nearest[lo:hi])))
+			keys = append(keys, group.Measure(x.Slice(lo, hi).Data, ids[lo:hi])...)
 		}
-		best := floats.MinIdx(costs)
+		best := 0
+		if c > 0 {
+			best = greatestGain(group, keys, trials, x, nearest)
+		}
 		copy(centres.Row(c), points.Row(drawn[best]))
-		copy(nearest, distances[best*x.Rows:])
+		for place := best; place < len(keys); place += kernel.Lanes {
+			i, d := group.Split(keys[place])
+			nearest[i] = lesser(d, nearest[i])
+		}
 	}
 	return centres
+}
+
+// lesser is min for values that are not negative. Their bits order the same way, without a branch.
+func lesser(a, b float64) float64 {
+	return math.Float64frombits(min(math.Float64bits(a), math.Float64bits(b)))
+}
+
+// greatestGain returns the trial that would lower the inertia most.
+func greatestGain(group *kernel.Group, keys []float64, trials int, x weighted[float64], nearest []float64) int {
+	var costs [kernel.Lanes]float64
+	for ; len(keys) > 0; keys = keys[kernel.Lanes:] {
+		i, _ := group.Split(keys[0])
+		weight, old := x.weight(int(i)), nearest[i]
+		for t, key := range keys[:trials] {
+			_, d := group.Split(key)
+			costs[t] += weight * lesser(d, old)
+		}
+	}
+	return floats.MinIdx(costs[:trials])
 }
 
 // sketch returns wide points on a few random axes, which keep distances well enough to choose seeds by.

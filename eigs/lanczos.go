@@ -17,9 +17,12 @@ const lanczosBlock = 4
 // It judges convergence by true residuals, never by the recurrence's estimates.
 type lanczos struct {
 	*problem
-	// operator is the problem's own pencil, or its inverse, and rank is lowest for the best of its values.
-	operator    *linear.Pencil[float64]
-	rank        func(value float64) float64
+	// operator is the problem's own pencil, a polynomial of it or its inverse. rank is lowest for the best of its values.
+	operator *linear.Pencil[float64]
+	rank     func(value float64) float64
+	inverted bool
+	// degree is that of the polynomial, or 0 where none may be taken any more.
+	degree      int
 	inverseMass []float64
 	// The first size columns of basis are B-orthonormal, and start with the known vectors.
 	basis dense.Matrix
@@ -35,18 +38,19 @@ type lanczos struct {
 
 func (p *problem) byLanczos(operator *linear.Pencil[float64], rank func(value float64) float64) estimate {
 	p.checkRoom(Lanczos)
-	room := min(kernel.Padded(2*p.k+40), p.N-lanczosBlock)
+	room, degree := min(kernel.Padded(2*p.k+40), p.N-lanczosBlock), 1
 	if operator != p.Pencil { // Inversion converges in few steps, each of them dear.
-		room = min(room, kernel.Padded(2*p.k+20))
+		room, degree = min(room, kernel.Padded(2*p.k+20)), 0
 	}
 	l := &lanczos{
-		problem: p, operator: operator, rank: rank, inverseMass: linear.Inverses(p.Run, p.Mass),
+		problem: p, operator: operator, rank: rank, inverted: degree == 0, degree: degree, inverseMass: linear.Inverses(p.Run, p.Mass),
 		basis: dense.New(p.N, room), size: p.known.Cols, fixed: p.known.Cols, projected: dense.New(room, room),
 		next: dense.New(p.N, lanczosBlock), spare: dense.New(p.N, lanczosBlock),
 	}
 	linear.Copy(p.Space, l.basis.Columns(0, l.size), p.known)
 	l.seed(p.start)
 	m, converged := l.converge(p.k, 1)
+	l.degree = 0 // Another polynomial would start afresh, and lose the copies found so far.
 	// One run finds only as many copies as the block has vectors. Runs from
 	// new vectors then look beside the converged ones, until one finds nothing better.
 	complete := !converged || !l.fillsBlock(m.values[p.known.Cols:p.k])
@@ -89,7 +93,7 @@ func (l *lanczos) seed(given dense.Matrix) {
 			kernel.MulAdd(t.Of(l.next), t.Of(given), mixture)
 		})
 	}
-	l.orthonormalize(l.sweep(func(*linear.Tile[float64]) {}))
+	l.orthonormalize(l.sweep(0, func(*linear.Tile[float64]) {}))
 }
 
 func (l *lanczos) draw(x dense.Matrix) {
@@ -100,7 +104,7 @@ func (l *lanczos) draw(x dense.Matrix) {
 // converge restarts until the first count pairs are within a share of the tolerance. It measures one more.
 func (l *lanczos) converge(count int, share float64) (m measured, converged bool) {
 	watch := newWatch(l.problem, 100)
-	for {
+	for last := math.Inf(1); ; {
 		for l.size+lanczosBlock <= l.basis.Cols {
 			l.extend()
 		}
@@ -113,41 +117,62 @@ func (l *lanczos) converge(count int, share float64) (m measured, converged bool
 		if watch.stalled(excess, m.values[:count]) || !l.advance(slices.Max(m.residuals[:count])) {
 			return m, false
 		}
-		if l.operator != l.Pencil && watch.idle > 0 && locked > l.fixed {
+		switch slow := math.Log(excess) > 2*math.Log(last/excess); {
+		case l.inverted && watch.idle > 0 && locked > l.fixed:
 			// A value next to the shift is huge in the inverse, and so are the errors that it left in the basis.
-			rest := dense.New(l.N, l.k+1-locked)
-			linear.Copy(l.Space, rest, l.basis.Columns(locked, l.k+1))
-			l.size, l.fixed = locked, locked
-			l.seed(rest)
+			l.startAgain(locked)
+		case slow && l.steepen(m):
+			l.startAgain(l.fixed)
+			excess = math.Inf(1)
 		}
+		last = excess
 	}
 }
 
-// sweep changes the next block tile by tile, and returns its B-products with the basis and, below those, with itself.
-func (l *lanczos) sweep(change func(t *linear.Tile[float64])) dense.Matrix {
-	pass := linear.Pass{Rows: l.N, Width: lanczosBlock, GramRows: l.size + lanczosBlock, GramCols: lanczosBlock}
+// startAgain fixes some Ritz vectors, and starts a new recurrence from the other wanted ones.
+func (l *lanczos) startAgain(fixed int) {
+	rest := dense.New(l.N, l.k+1-fixed)
+	linear.Copy(l.Space, rest, l.basis.Columns(fixed, l.k+1))
+	l.size, l.fixed = fixed, fixed
+	l.seed(rest)
+}
+
+// sweep changes the next block tile by tile. It returns its B-products with
+// the basis from the given column on and, below those, with itself.
+func (l *lanczos) sweep(from int, change func(t *linear.Tile[float64])) dense.Matrix {
+	count := l.size - from
+	pass := linear.Pass{Rows: l.N, Width: lanczosBlock, GramRows: count + lanczosBlock, GramCols: lanczosBlock}
 	gram, _ := l.Reduce(pass, func(t *linear.Tile[float64]) {
 		change(t)
 		kernel.Set(t.Scratch, t.Of(l.next).Times(1).ByRow(t.Factors(l.Mass)))
-		kernel.GramAdd(t.Gram.Slice(0, l.size), t.Of(l.basis), t.Scratch)
-		kernel.GramAdd(t.Gram.Slice(l.size, t.Gram.Rows), t.Of(l.next), t.Scratch)
+		kernel.GramAdd(t.Gram.Slice(0, count), t.Of(l.basis).Columns(from, l.size), t.Scratch)
+		kernel.GramAdd(t.Gram.Slice(count, t.Gram.Rows), t.Of(l.next), t.Scratch)
 	})
 	return gram
 }
 
-// extend moves the next block into the basis, and makes its product the next.
+// extend moves the next block into the basis, and makes its product the next. Nearly all that
+// the product shares with the basis is in the last two blocks. With that removed first, one full round is enough.
 func (l *lanczos) extend() {
 	block, first := l.next, l.size
+	recent := max(first-lanczosBlock, 0)
 	product := l.operator.Product(block)
 	l.summary.Products += lanczosBlock
 	l.size += lanczosBlock
 	l.next, l.spare = l.spare, block
-	gram := l.sweep(func(t *linear.Tile[float64]) {
+	removal := l.sweep(recent, func(t *linear.Tile[float64]) {
 		kernel.Copy(t.Of(l.basis).Columns(first, l.size), t.Of(block))
 		product(t.Scratch, t.Lo)
 		kernel.Set(t.Of(l.next), t.Scratch.Times(1).ByRow(t.Factors(l.inverseMass)))
+	}).Slice(0, l.size-recent)
+	kernel.Set(removal, removal.Times(-1))
+	gram := l.sweep(0, func(t *linear.Tile[float64]) {
+		kernel.MulAdd(t.Of(l.next), t.Of(l.basis).Columns(recent, l.size), removal)
 	})
-	kernel.Copy(l.projected.Slice(0, l.size).Columns(first, l.size), gram.Slice(0, l.size))
+	column := l.projected.Slice(0, l.size).Columns(first, l.size)
+	kernel.Copy(column, gram.Slice(0, l.size))
+	column = column.Slice(recent, l.size)
+	kernel.Add(column, column.Times(1), removal.Times(-1))
 	l.orthonormalize(gram)
 }
 
@@ -186,7 +211,7 @@ func (l *lanczos) orthonormalize(gram dense.Matrix) {
 		for _, j := range lost {
 			l.draw(l.next.Columns(j, j+1))
 		}
-		gram = l.sweep(change)
+		gram = l.sweep(0, change)
 	}
 }
 

@@ -11,12 +11,16 @@ import (
 	"github.com/fiedler/fiedler/knn"
 )
 
+// linksDirectly reports whether [link] can build the graph.
+func (o Options) linksDirectly() bool { return o.Kind == KNN && o.Weights.adaptive() != nil }
+
 // link returns the symmetric matrix with an edge from each point to each of its
 // neighbours, whose distances it overwrites. A row holds the point's own
 // neighbours, and then the points that chose it without being chosen.
-func link(run parallel.Runner, neighbors *knn.Neighbors, exact bool, weigh weigher) *csr.Matrix {
+func link(run parallel.Runner, neighbors *knn.Neighbors, exact bool, weights Weights, size []float64) *csr.Matrix {
 	k := neighbors.K
 	n := len(neighbors.Index) / k
+	weigh := sized(weights.adaptive()(run, n, func(i int) []float64 { return neighbors.Distance[i*k : (i+1)*k] }), size)
 	farthest := linear.Fill(run, n, func(i int) float64 {
 		if !exact { // A nearer point may have been missed, so every edge is looked up.
 			return 0

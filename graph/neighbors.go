@@ -44,14 +44,35 @@ func FromNeighbors(ctx context.Context, neighbors *knn.Neighbors, options Option
 	sorted := *listed
 	sorted.Col, sorted.Wide = slices.Clone(listed.Col), slices.Clone(listed.Wide)
 	sorted.SortRows(run)
-	agreed, mismatch := merge(run, &sorted, false)
-	own := table{listed.Rows, func(i int, visit func(int32, float64)) {
-		for _, j := range listed.Row(i) {
-			r, _ := slices.BinarySearch(agreed.Row(i), j)
-			visit(j, distancesOf(agreed, i)[r])
+	mismatch, err := agree(run, listed, &sorted)
+	if err != nil {
+		return nil, err
+	}
+	return fromTable(run, sparseTable(listed).nearest(run, k), mismatch, options, func() table {
+		pairs, _ := merge(run, &sorted, false)
+		return sparseTable(pairs)
+	})
+}
+
+// agree averages the distances of the pairs that both ends list. It takes the lists also with sorted rows.
+func agree(run parallel.Runner, listed, sorted *csr.Matrix) (mismatch csr.Mismatch, err error) {
+	worst := make([]csr.Mismatch, run.Workers())
+	err = run.FirstError(listed.Rows, csr.RowChunk, func(worker, lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			distances := distancesOf(listed, i)
+			for r, j := range listed.Row(i) {
+				if own := sorted.Row(i); r > 0 && own[r] == own[r-1] {
+					return fmt.Errorf("row %d lists neighbour %d twice", i, own[r])
+				}
+				if place := sorted.Find(int(j), int32(i)); place >= 0 && sorted.Wide[place] != distances[r] {
+					worst[worker] = worse(worst[worker], csr.Mismatch{Row: i, Col: int(j), Weight: distances[r], Mirror: sorted.Wide[place]})
+					distances[r] = midway(distances[r], sorted.Wide[place])
+				}
+			}
 		}
-	}}
-	return fromTable(run, sparseTable(agreed), own.nearest(run, k), mismatch, options)
+		return nil
+	})
+	return worstOf(worst), err
 }
 
 func checkShape(nb *knn.Neighbors) error {
@@ -77,9 +98,7 @@ func listedPairs(run parallel.Runner, nb *knn.Neighbors) (*csr.Matrix, error) {
 		return nb.Distance[entry]
 	}
 	err := run.FirstError(n, csr.RowChunk, func(_, lo, hi int) error {
-		var seen []int32
 		for i := lo; i < hi; i++ {
-			seen = seen[:0]
 			for entry := i * nb.K; entry < (i+1)*nb.K; entry++ {
 				switch j := nb.Index[entry]; {
 				case !counts(entry):
@@ -87,14 +106,6 @@ func listedPairs(run parallel.Runner, nb *knn.Neighbors) (*csr.Matrix, error) {
 					return fmt.Errorf("row %d lists neighbour %d, but rows run from 0 to %d, and -1 is none", i, j, n-1)
 				case !isLength(distance(entry)):
 					return fmt.Errorf("row %d lists neighbour %d at distance %v: %s", i, j, distance(entry), distanceRule)
-				default:
-					seen = append(seen, j)
-				}
-			}
-			slices.Sort(seen)
-			for r := 1; r < len(seen); r++ {
-				if seen[r] == seen[r-1] {
-					return fmt.Errorf("row %d lists neighbour %d twice", i, seen[r])
 				}
 			}
 		}

@@ -168,10 +168,14 @@ func merge(run parallel.Runner, m *csr.Matrix, both bool) (_ *csr.Matrix, mismat
 			}
 		}
 	})
-	for _, pair := range worst {
-		mismatch = worse(mismatch, pair)
+	return merged, worstOf(worst)
+}
+
+func worstOf(pairs []csr.Mismatch) (worst csr.Mismatch) {
+	for _, pair := range pairs {
+		worst = worse(worst, pair)
 	}
-	return merged, mismatch
+	return worst
 }
 
 func midway(a, b float64) float64 { return min(a, b) + math.Abs(a-b)/2 }

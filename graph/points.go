@@ -104,9 +104,8 @@ func (g *Graph) linkPoints(run parallel.Runner, points mat.Matrix, neighbors *kn
 	}
 	k := neighbors.K
 	g.options.Search, g.recall = neighbors.Method, neighbors.Recall
-	if o.Kind == KNN && o.Weights.adaptive() != nil {
-		nearest := func(i int) []float64 { return neighbors.Distance[i*k : (i+1)*k] }
-		return link(run, neighbors, index != nil, sized(o.Weights.adaptive()(run, n, nearest), size)), nil
+	if o.linksDirectly() {
+		return link(run, neighbors, index != nil, o.Weights, size), nil
 	}
 	if index != nil {
 		if err := index.Remeasure(ctx, neighbors); err != nil {

@@ -12,7 +12,7 @@ func (o Options) checkRoom(n, k int) error {
 	// The lists take 12 bytes a neighbour. One kind of graph is linked straight from them, and the others through a table.
 	perNeighbor := 12.0
 	switch {
-	case o.Kind == KNN && o.Weights.adaptive() != nil:
+	case o.linksDirectly():
 		perNeighbor = 21
 	case o.Kind.byRank():
 		perNeighbor = 46

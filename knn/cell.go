@@ -34,7 +34,7 @@ func (c *cell) set(points block, ids []int32) *cell {
 		}
 	}
 	copy(c.centre, points.Row(nearest))
-	kernel.Add(points, points.Times(1), c.repeated(points.Rows).Times(-1))
+	kernel.Add(points, points.Times(1), repeated(c.centre, points.Rows).Times(-1))
 	lengths := c.columns.Row(points.Cols)
 	for place := range lengths {
 		lengths[place] = math.MaxFloat32
@@ -53,9 +53,9 @@ func (c *cell) set(points block, ids []int32) *cell {
 	return c
 }
 
-// repeated returns a block with the centre in every row.
-func (c *cell) repeated(rows int) block {
-	return block{Data: c.centre, Rows: rows, Cols: len(c.centre)}
+// repeated returns a block with the same values in every row.
+func repeated[T kernel.Float](row []T, rows int) kernel.Block[T] {
+	return kernel.Block[T]{Data: row, Rows: rows, Cols: len(row)}
 }
 
 // shortlists keeps the nearest ids so far of several queries. Each entry is a squared distance above an id.
@@ -106,7 +106,7 @@ func (p *prober) offer(c *cell, queries block, chosen []int32) {
 	p.places = slices.Grow(p.places[:0], width)
 	for part := range slices.Chunk(chosen, batch) {
 		offsets := resized(&p.offsets, len(part), dims+1)
-		kernel.Set(offsets.Columns(0, dims), c.repeated(len(part)).Times(-1))
+		kernel.Set(offsets.Columns(0, dims), repeated(c.centre, len(part)).Times(-1))
 		kernel.Gather(offsets.Columns(0, dims), queries, part)
 		var squares [batch]float32
 		for r, query := range part {

@@ -161,27 +161,33 @@ func (ix *Index) method(run parallel.Runner, queries, k int) Method {
 
 // search finds k candidates for each of n queries, fetched in groups of up to lanes, and hands them to emit.
 func (ix *Index) search(run parallel.Runner, method Method, n, k, lanes int, fetch func(s *searcher, lo, hi int) kernel.Block[float64], emit func(s *searcher, lane, query int)) {
-	// A scan shares each tile among as many groups as fit a small cache.
 	together := 1
-	if method == Scan {
-		together = min(max(1024/ix.dims, 2), 8)
+	switch {
+	case method == Scan && ix.sieves():
+		together = scanGroups
+	case method == Scan: // As many groups as fit a small cache.
+		together = min(max(1024/ix.dims, 2), scanGroups)
 	}
+	sieves := parallel.PerWorker(run, func() *sieve { return newSieve(ix.dims) })
 	searchers := parallel.PerWorker(run, func() (groups []*searcher) {
 		for range together {
 			groups = append(groups, ix.newSearcher(run, k))
 		}
 		return groups
 	})
-	run.For(n, 8*kernel.Lanes, func(worker, lo, hi int) {
+	run.For(n, scanGroups*kernel.Lanes, func(worker, lo, hi int) {
 		for lo < hi {
 			groups := searchers(worker)[:min(together, parallel.Chunks(hi-lo, lanes))]
 			for i, s := range groups {
 				s.load(fetch(s, lo+i*lanes, min(lo+(i+1)*lanes, hi)))
 			}
-			if method == Scan {
-				scan(groups)
-			} else {
+			switch {
+			case method != Scan:
 				groups[0].descend(ix.root())
+			case ix.sieves():
+				sieves(worker).scan(groups, lo*ix.Len()/n) // Queries come in the order of the tree.
+			default:
+				scan(groups)
 			}
 			for _, s := range groups {
 				for lane := range s.count {

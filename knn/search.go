@@ -97,19 +97,6 @@ func (s *searcher) offer(lo, hi int) {
 	}
 }
 
-// scan offers every point to several groups, so that each tile is fetched once for all of them.
-func scan(groups []*searcher) {
-	first := groups[0]
-	for lo := 0; lo < len(first.ids); lo += tile {
-		first.run.Check()
-		hi := min(lo+tile, len(first.ids))
-		points := first.points(lo, hi).Data
-		for _, s := range groups {
-			s.Offer(points, s.ids[lo:hi])
-		}
-	}
-}
-
 // trialGroups is how many groups of queries try the tree before a method is chosen.
 const trialGroups = 8
 
@@ -118,6 +105,9 @@ func (ix *Index) prunes(run parallel.Runner, k int) bool {
 	n := len(ix.ids)
 	if ix.dims <= 4 || n < 16*trialGroups*leafSize {
 		return true
+	}
+	if ix.sieves() {
+		return ix.visits(run, k) < n/3
 	}
 	return ix.visits(run, k) < n*3/4
 }

@@ -114,8 +114,7 @@ func (s space) projected(run parallel.Runner, sample []int32, all []int32, total
 	for i := range x.Rows {
 		kernel.Add(mean, mean.Times(1), x.Slice(i, i+1).Times(1/float64(x.Rows)))
 	}
-	mean.Rows, mean.Stride = x.Rows, 0
-	kernel.Add(x, x.Times(1), mean.Times(-1))
+	kernel.Add(x, x.Times(1), repeated(mean.Data, x.Rows).Times(-1))
 	passes.Randomize(image, 0)
 	for step := range 3 {
 		if step > 0 {

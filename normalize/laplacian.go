@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/james-bowman/sparse"
 	"gonum.org/v1/gonum/mat"
@@ -16,6 +17,7 @@ import (
 	"github.com/fiedler/fiedler/internal/linear"
 	"github.com/fiedler/fiedler/internal/parallel"
 	"github.com/fiedler/fiedler/internal/rows"
+	"github.com/fiedler/fiedler/knn"
 )
 
 // Kind names a Laplacian.
@@ -39,6 +41,11 @@ type Laplacian struct {
 	mass []float64
 	// extra is a regulariser's addition to the diagonal. The degrees include it.
 	extra []float64
+
+	// The first product fills these in: the caller's row of each node, and its factors. Nil changes nothing.
+	productOnce               sync.Once
+	row                       []int32
+	rowFactors, columnFactors []float64
 }
 
 // New returns a Laplacian of g. Where nodes stand for several points, as in
@@ -140,25 +147,49 @@ func (l *Laplacian) Mul(x mat.Matrix) (*mat.Dense, error) {
 	if n != len(l.degree) || cols < 1 {
 		return nil, fmt.Errorf("cannot multiply a Laplacian of %d nodes by a %d×%d matrix", len(l.degree), n, cols)
 	}
-	in, out := kernel.NewBlock[float64](n, cols), kernel.NewBlock[float64](n, cols)
-	l.run.For(n, rows.Chunk(cols), func(_, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			node := rows.At(l.graph.Node, i)
-			_, factor := l.factors(node)
-			for j := range cols {
-				in.Row(node)[j] = factor * x.At(i, j)
+	given, err := knn.FromMatrix(x)
+	if err != nil {
+		return nil, err
+	}
+	narrow, wide := given.Raw()
+	if narrow != nil {
+		wide = kernel.Convert[float64](narrow)
+	}
+	l.prepareProduct()
+	space, in, out := linear.NewSpace[float64](l.run), kernel.Wrap(wide, cols), kernel.DirtyBlock[float64](n, cols)
+	if from := in; l.row != nil || l.columnFactors != nil {
+		in = kernel.DirtyBlock[float64](n, cols)
+		space.Each(n, cols, func(t *linear.Tile[float64]) {
+			part := t.Of(from)
+			if l.row != nil {
+				part = t.Scratch
+				part.Clear()
+				kernel.Gather(part, from, l.row[t.Lo:t.Hi])
 			}
+			kernel.Set(t.Of(in), part.Times(1).ByRow(t.Factors(l.columnFactors)))
+		})
+	}
+	space.Each(n, cols, func(t *linear.Tile[float64]) {
+		kernel.Laplace(t.Scratch, &l.graph.W.Sparse, l.extra, in, t.Lo)
+		kernel.Set(t.Scratch, t.Scratch.Times(1).ByRow(t.Factors(l.rowFactors)))
+		for node := t.Lo; node < t.Hi; node++ {
+			copy(out.Row(rows.At(l.row, node)), t.Scratch.Row(node-t.Lo))
 		}
 	})
-	l.run.For(n, csr.RowChunk, func(_, lo, hi int) { kernel.Laplace(out.Slice(lo, hi), &l.graph.W.Sparse, l.extra, in, lo) })
-	l.run.For(n, rows.Chunk(cols), func(_, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			node := rows.At(l.graph.Node, i)
-			factor, _ := l.factors(node)
-			for j, v := range out.Row(node) {
-				in.Row(i)[j] = factor * v
-			}
+	return mat.NewDense(n, cols, out.Data), nil
+}
+
+func (l *Laplacian) prepareProduct() {
+	l.productOnce.Do(func() {
+		n := len(l.degree)
+		if l.graph.Node != nil {
+			l.row = rows.Inverse(l.run, l.graph.Node, n)
+		}
+		if l.mass != nil {
+			l.rowFactors = linear.Fill(l.run, n, func(node int) float64 { row, _ := l.factors(node); return row })
+		}
+		if l.kind != RandomWalk {
+			l.columnFactors = l.rowFactors
 		}
 	})
-	return mat.NewDense(n, cols, in.Data), nil
 }

@@ -97,6 +97,23 @@ func (m *Matrix) copyEntries(at int32, from *kernel.Sparse, lo, hi int32) {
 // Row returns the columns of row i.
 func (m *Matrix) Row(i int) []int32 { return m.Col[m.Start[i]:m.Start[i+1]] }
 
+// Find returns the entry of a column in a sorted row, or −1.
+func (m *Matrix) Find(i int, col int32) int32 {
+	const scanUpTo = 32 // A scan mispredicts one branch, and a binary search half of its own.
+	row := m.Row(i)
+	place, found := 0, false
+	if len(row) <= scanUpTo {
+		place = slices.Index(row, col)
+		found = place >= 0
+	} else {
+		place, found = slices.BinarySearch(row, col)
+	}
+	if !found {
+		return -1
+	}
+	return m.Start[i] + int32(place)
+}
+
 // Dims implements mat.Matrix.
 func (m *Matrix) Dims() (rows, cols int) { return m.Rows, m.Cols }
 

@@ -50,6 +50,14 @@ func SetQuery[T Float](g *Group, lane int, point []T, scale float64) {
 	}
 }
 
+// Query fills dst with the point in a lane, and returns it.
+func (g *Group) Query(dst []float64, lane int) []float64 {
+	for c := range dst {
+		dst[c] = g.queries[c*Lanes+lane]
+	}
+	return dst
+}
+
 // Reset forgets all candidates. Only the first count lanes take part, and only up to the given distance.
 func (g *Group) Reset(count int, distance float64) {
 	for lane := range Lanes {
