@@ -43,7 +43,7 @@ func nearestAxes(run parallel.Runner, m dense.Matrix) dense.Matrix {
 	transposed := dense.Transpose[float64](m)
 	gram := dense.Mul(transposed, m)
 	floats.Scale(-1, gram.Data) // The largest singular values must come first.
-	_, right := dense.Eigen(run, gram)
+	_, right := dense.Eigen(run, gram, gram.Rows)
 	left := dense.Mul(right, transposed)
 	dense.OrthonormalizeRows(left)
 	return dense.Mul(dense.Transpose[float64](left), right)

@@ -42,15 +42,14 @@ func pencilVectors[T kernel.Float](vectors dense.Matrix, inverseRoot []float64) 
 	return dense.Transpose[T](vectors)
 }
 
-// ranked is [dense.Eigen] in the order that arrange gives, if it is not nil.
-func ranked(run parallel.Runner, a dense.Matrix, arrange func(values []float64) []int32) ([]float64, dense.Matrix) {
-	values, vectors := dense.Eigen(run, a)
-	if arrange == nil {
-		return values, vectors
+// ranked is [dense.Eigen] in the order that arrange gives, if it is not nil. It returns fewer pairs if a has fewer.
+func ranked(run parallel.Runner, a dense.Matrix, count int, arrange func(values []float64) []int32) ([]float64, dense.Matrix) {
+	spectrum, order := dense.Decompose(run, a), rows.Identity(run, a.Rows)
+	if arrange != nil {
+		order = arrange(spectrum.Values)
 	}
-	order, sorted := arrange(values), dense.New(vectors.Rows, vectors.Cols)
-	kernel.Gather(sorted, vectors, order)
-	return rows.Pick(run, values, order), sorted
+	order = order[:min(count, len(order))]
+	return rows.Pick(run, spectrum.Values, order), spectrum.Vectors(order)
 }
 
 // byRank arranges values from the lowest rank up.
@@ -75,7 +74,7 @@ func (p *problem) solveDense() estimate {
 		a = dense.Project(complement, a)
 		kernel.Add(a, a.Times(1), projector.Times(beyond+p.norm))
 	}
-	values, vectors := ranked(p.Run, a, p.byRank(func(value float64) float64 {
+	values, vectors := ranked(p.Run, a, p.k-known+1, p.byRank(func(value float64) float64 {
 		if value > beyond {
 			return math.Inf(1)
 		}

@@ -235,12 +235,12 @@ func (l *lanczos) restart() {
 	fixed := l.fixed
 	small := dense.New(l.size-fixed, l.size-fixed)
 	kernel.Copy(small, l.projected.Slice(fixed, l.size).Columns(fixed, l.size))
-	values, y := ranked(l.Run, small, l.byRank(l.rank))
 	// A third of the spare room holds the runners-up, which widen the gap that the next cycle sees.
 	keep := l.k + 1 + (l.basis.Cols-l.k)/3
 	keep += (l.basis.Cols - keep) % lanczosBlock
 	keep = min(keep, l.size)
-	l.Transform(l.basis.Columns(fixed, keep), l.basis.Columns(fixed, l.size), dense.Transpose[float64](y.Slice(0, keep-fixed)))
+	values, y := ranked(l.Run, small, keep-fixed, l.byRank(l.rank))
+	l.Transform(l.basis.Columns(fixed, keep), l.basis.Columns(fixed, l.size), dense.Transpose[float64](y))
 	l.projected.Clear()
 	for j := fixed; j < keep; j++ {
 		l.projected.Row(j)[j] = values[j-fixed]

@@ -145,11 +145,11 @@ func (s *lobpcg[T]) step(first int, keepDirections bool) {
 	}
 	q, kept := dense.Orthonormalize(b, s.dependence)
 	q, kept = q.Slice(s.fixed, q.Rows), kept[s.fixed:]
-	values, y := ranked(s.space.Run, dense.Project(q, a), s.arrange)
-	free, directions := min(cols-s.fixed, y.Rows), 0
+	free, needed, directions := min(cols-s.fixed, q.Rows), cols-s.fixed, 0
 	if keepDirections {
-		directions = w.Cols
+		needed, directions = q.Rows, w.Cols
 	}
+	values, y := ranked(s.space.Run, dense.Project(q, a), needed, s.arrange)
 	// Each row of c combines the basis into one new column of [x p].
 	c := dense.New(cols+directions, a.Cols)
 	for j := range s.fixed {

@@ -23,8 +23,8 @@ func (c *course[U]) multilevelStart(cols int) (x kernel.Block[U], values []float
 	}
 	if pencil := c.levels[level].Pencil; pencil.N <= max(4*cols, denseUpTo) {
 		a, inverseRoot := standardForm(c.Run, pencil)
-		all, vectors := dense.Eigen(c.Run, a)
-		values, x = all[:cols], pencilVectors[U](vectors.Slice(0, cols), inverseRoot)
+		lowest, vectors := dense.Eigen(c.Run, a, cols)
+		values, x = lowest, pencilVectors[U](vectors, inverseRoot)
 	} else {
 		s := newLOBPCG(c.space, pencil, kernel.NewBlock[U](pencil.N, cols), make([]float64, cols))
 		s.complete(c.options.Seed)

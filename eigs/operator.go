@@ -105,7 +105,7 @@ func (p *problem) estimateSpectrum() (lower, upper float64) {
 	}
 	small := dense.New(size, size)
 	kernel.Copy(small, tridiagonal.Slice(0, size).Columns(0, size))
-	values, _ := dense.Eigen(p.Run, small)
+	values := dense.Decompose(p.Run, small).Values
 	spread := values[size-1] - values[0]
 	return values[0] - margin*spread, values[size-1] + margin*spread
 }

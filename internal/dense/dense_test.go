@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fiedler/fiedler/internal/parallel"
+	"github.com/fiedler/fiedler/internal/rows"
 )
 
 var run = parallel.New(context.Background(), 1)
@@ -25,11 +26,6 @@ func random(rows, cols int) Matrix {
 
 func gramOf(rows Matrix) Matrix { return Mul(rows, Transpose[float64](rows)) }
 
-func clone(m Matrix) Matrix {
-	m.Data = slices.Clone(m.Data)
-	return m
-}
-
 func TestEigenMatchesGonum(t *testing.T) {
 	for _, n := range []int{2, 3, 25, 30, 67, 128} {
 		graded := gramOf(random(n, n))
@@ -37,8 +33,8 @@ func TestEigenMatchesGonum(t *testing.T) {
 			graded.Data[i] *= math.Pow(0.7, float64(i/n+i%n))
 		}
 		for name, a := range map[string]Matrix{"full": gramOf(random(n, n)), "low rank": gramOf(random(n, 2)), "graded": graded, "identity": Identity(n), "zero": New(n, n)} {
-			want, _ := eigenByGonum(a)
-			values, vectors := eigenByRows(run, clone(a))
+			want, spectrum := byGonum(a).Values, byReduction(run, a)
+			values, vectors := spectrum.Values, spectrum.Vectors(rows.Identity(run, n))
 			tolerance := 1e-13 * max(want[n-1], 1)
 			rotated := Project(vectors, a)
 			for i, v := range want {
@@ -64,16 +60,16 @@ func TestOrthonormalizeSkipsDependentVectors(t *testing.T) {
 }
 
 func BenchmarkEigen(b *testing.B) {
-	for _, n := range []int{12, 24, 48, 336} {
+	for _, n := range []int{4, 8, 12, 24, 48, 336} {
 		a := gramOf(random(n, n))
 		b.Run(fmt.Sprint("gonum/", n), func(b *testing.B) {
 			for b.Loop() {
-				eigenByGonum(a)
+				byGonum(a).Vectors(rows.Identity(run, n))
 			}
 		})
-		b.Run(fmt.Sprint("rows/", n), func(b *testing.B) {
+		b.Run(fmt.Sprint("reduction/", n), func(b *testing.B) {
 			for b.Loop() {
-				eigenByRows(run, clone(a))
+				byReduction(run, a).Vectors(rows.Identity(run, n))
 			}
 		})
 	}

@@ -94,10 +94,3 @@ func addRow[T Float](dst, src []T) {
 		dst[j] += v
 	}
 }
-
-// Rotate applies a plane rotation to two vectors: x, y = c·x − s·y, s·x + c·y.
-func Rotate(x, y []float64, c, s float64) {
-	for j := rotateVector(x, y, c, s); j < len(x); j++ {
-		x[j], y[j] = c*x[j]-s*y[j], s*x[j]+c*y[j]
-	}
-}

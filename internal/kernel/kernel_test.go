@@ -99,12 +99,36 @@ func checkBlocks[T, U Float](t *testing.T) {
 				})
 			})
 		}
-
-		pair := view[float64](random, 2, cols)
-		expect(t, "Rotate", pair, func() { Rotate(pair.Row(0), pair.Row(1), 2, 3) }, func(i, j int) float64 {
-			return []float64{2, 3}[i]*pair.Row(0)[j] + []float64{-3, 2}[i]*pair.Row(1)[j]
-		})
 	}
+}
+
+func TestEigenKernelsMatchTheirFormulas(t *testing.T) {
+	inEachSet(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(1, 2))
+		panel := NewBlock[float64](3, Lanes)
+		Copy(panel, view[float64](random, 3, Lanes))
+		expect(t, "Unrotate", panel, func() { Unrotate(panel.Data, []Rotation{{2, 3}, {5, 7}}) }, func(i, j int) float64 {
+			x, y, z := panel.Row(0)[j], panel.Row(1)[j], panel.Row(2)[j]
+			return []float64{2*x + 3*(5*y+7*z), 2*(5*y+7*z) - 3*x, 5*z - 7*y}[i]
+		})
+		for n := 1; n < 20; n++ {
+			all := NewBlock[float64](5, n+3)
+			Copy(all.Columns(0, n), view[float64](random, 5, n))
+			row, r := all.Row(0), Reflection{all.Row(1), all.Row(2), all.Row(3), all.Row(4)}
+			updated := func(j int) float64 { return row[j] - r.U[0]*r.W[j] - r.W[0]*r.U[j] }
+			expect(t, "Reflection", all, func() { r.Apply(row, 0, n) }, func(i, j int) float64 {
+				switch {
+				case i == 0:
+					return updated(j)
+				case i < 4:
+					return all.Row(i)[j]
+				case j == 0:
+					return r.Image[0] + total(n, func(j int) float64 { return updated(j) * r.Next[j] })
+				}
+				return r.Image[j] + updated(j)*r.Next[0]
+			})
+		}
+	})
 }
 
 func TestBlockKernelsMatchTheirFormulas(t *testing.T) {

@@ -174,7 +174,7 @@ func reachesManhattan64x16avx512(queries *float64, bounds *float64, box *float64
 
 func insert64x16avx512(best *float64, k int, keys *float64, count int)
 
-func rotate64x8avx512(x *float64, y *float64, count int, c float64, s float64)
+func rotate64x16avx512(last *float64, rotations *byte, count int)
 
 func add32x32avx2(dst *byte, dstStep int, rows int, x *byte, xStep int, xRow *byte, xRowStep int, xCol *byte, xScale float64, y *byte, yStep int, yRow *byte, yRowStep int, yCol *byte, yScale float64)
 
@@ -338,7 +338,7 @@ func reachesManhattan64x16avx2(queries *float64, bounds *float64, box *float64, 
 
 func insert64x16avx2(best *float64, k int, keys *float64, count int)
 
-func rotate64x8avx2(x *float64, y *float64, count int, c float64, s float64)
+func rotate64x16avx2(last *float64, rotations *byte, count int)
 
 //go:noescape
 func widen(dst *byte, dstStep int, src *byte, srcStep int, rows int, cols int)
@@ -348,6 +348,9 @@ func round(dst *byte, dstStep int, src *byte, srcStep int, rows int, cols int)
 
 //go:noescape
 func below(places *int32, values *float32, count int, limit float32) int
+
+//go:noescape
+func reflectRow(row *float64, u *float64, w *float64, next *float64, image *float64, vectors int, ownU float64, ownW float64, ownNext float64) float64
 
 //go:noescape
 func apartnarrow(sums *byte, a *byte, b *byte, vectors int, aScale *byte, bScale *byte)

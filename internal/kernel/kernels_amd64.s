@@ -6838,32 +6838,36 @@ l325:
 	VZEROUPPER
 	RET
 
-// func rotate64x8avx512(x *float64, y *float64, count int, c float64, s float64)
+// func rotate64x16avx512(last *float64, rotations *byte, count int)
 // Requires: AVX, AVX512F
-TEXT ·rotate64x8avx512(SB), NOSPLIT, $0-40
-	MOVQ         x+0(FP), AX
-	MOVQ         y+8(FP), CX
-	VBROADCASTSD c+24(FP), Z0
-	VBROADCASTSD s+32(FP), Z1
-	MOVQ         count+16(FP), DX
+TEXT ·rotate64x16avx512(SB), NOSPLIT, $0-24
+	MOVQ    last+0(FP), AX
+	MOVQ    rotations+8(FP), CX
+	VMOVUPS (AX), Z4
+	VMOVUPS 64(AX), Z5
+	MOVQ    count+16(FP), DX
 
 l327:
-	CMPQ         DX, $0x08
-	JL           l328
-	VMOVUPS      (AX), Z2
-	VMOVUPS      (CX), Z4
-	VMULPD       Z2, Z0, Z6
-	VMULPD       Z2, Z1, Z8
-	VFNMADD231PD Z4, Z1, Z6
-	VFMADD231PD  Z4, Z0, Z8
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z8, (CX)
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, CX
-	SUBQ         $0x08, DX
-	JMP          l327
-
-l328:
+	VBROADCASTSD (CX), Z0
+	VBROADCASTSD 8(CX), Z1
+	VMOVUPS      -128(AX), Z2
+	VMULPD       Z4, Z0, Z3
+	VFNMADD231PD Z2, Z1, Z3
+	VMOVUPS      Z3, (AX)
+	VMULPD       Z2, Z0, Z2
+	VFMADD213PD  Z2, Z1, Z4
+	VMOVUPS      -64(AX), Z2
+	VMULPD       Z5, Z0, Z3
+	VFNMADD231PD Z2, Z1, Z3
+	VMOVUPS      Z3, 64(AX)
+	VMULPD       Z2, Z0, Z2
+	VFMADD213PD  Z2, Z1, Z5
+	SUBQ         $0x00000080, AX
+	SUBQ         $0x10, CX
+	DECQ         DX
+	JNZ          l327
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
 	VZEROUPPER
 	RET
 
@@ -6898,7 +6902,7 @@ TEXT ·add32x32avx2(SB), NOSPLIT, $0-120
 	MOVQ         yRowStep+96(FP), R11
 	MOVQ         rows+16(FP), R12
 
-l329:
+l328:
 	VBROADCASTSS (DX), Y0
 	VBROADCASTSS (SI), Y1
 	VMULPS       (CX), Y4, Y2
@@ -6927,7 +6931,7 @@ l329:
 	ADDQ         R10, BX
 	ADDQ         R11, SI
 	DECQ         R12
-	JNZ          l329
+	JNZ          l328
 	VZEROUPPER
 	RET
 
@@ -6950,9 +6954,9 @@ TEXT ·dots32x32avx2(SB), NOSPLIT, $128-64
 	VXORPS X8, X8, X8
 	VXORPS X9, X9, X9
 
-l330:
+l329:
 	CMPQ         BX, $0x02
-	JL           l331
+	JL           l330
 	VBROADCASTSS (DX), Y0
 	VMULPS       (AX), Y0, Y1
 	VFMADD231PS  (CX), Y1, Y2
@@ -6978,12 +6982,12 @@ l330:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x02, BX
-	JMP          l330
+	JMP          l329
 
+l330:
 l331:
-l332:
 	CMPQ         BX, $0x01
-	JL           l333
+	JL           l332
 	VBROADCASTSS (DX), Y0
 	VMULPS       (AX), Y0, Y1
 	VFMADD231PS  (CX), Y1, Y2
@@ -6997,9 +7001,9 @@ l332:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x01, BX
-	JMP          l332
+	JMP          l331
 
-l333:
+l332:
 	MOVQ      sums+0(FP), AX
 	VADDPS    Y2, Y6, Y2
 	VMOVUPS   Y2, (SP)
@@ -7070,7 +7074,7 @@ TEXT ·gather32x32avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l334:
+l333:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -7089,7 +7093,7 @@ l334:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l334
+	JNZ     l333
 	VZEROUPPER
 	RET
 
@@ -7103,7 +7107,7 @@ TEXT ·scatter32x32avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l335:
+l334:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -7122,7 +7126,7 @@ l335:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l335
+	JNZ     l334
 	VZEROUPPER
 	RET
 
@@ -7142,7 +7146,7 @@ TEXT ·laplacenarrow32x32avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l336:
+l335:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSS (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -7158,9 +7162,9 @@ l336:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l338
+	JGE          l337
 
-l337:
+l336:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -7179,9 +7183,9 @@ l337:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l337
+	JL           l336
 
-l338:
+l337:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	VMOVUPS Y7, 32(R10)
@@ -7191,7 +7195,7 @@ l338:
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l336
+	JNZ     l335
 	VZEROUPPER
 	RET
 
@@ -7206,9 +7210,9 @@ TEXT ·product32x24avx2(SB), NOSPLIT, $0-73
 	MOVQ rows+56(FP), DI
 	LEAQ (DX)(DX*2), R8
 
-l339:
+l338:
 	CMPQ   DI, $0x04
-	JL     l340
+	JL     l339
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
@@ -7225,7 +7229,7 @@ l339:
 	MOVQ   CX, R10
 	MOVQ   depth+64(FP), R11
 
-l341:
+l340:
 	VMOVUPS      (R9), Y1
 	VMOVUPS      32(R9), Y2
 	VMOVUPS      64(R9), Y3
@@ -7248,10 +7252,10 @@ l341:
 	ADDQ         BX, R10
 	ADDQ         SI, R9
 	DECQ         R11
-	JNZ          l341
+	JNZ          l340
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l342
+	JE           l341
 	VADDPS       (R9), Y4, Y4
 	VADDPS       32(R9), Y5, Y5
 	VADDPS       64(R9), Y6, Y6
@@ -7269,7 +7273,7 @@ l341:
 	VADDPS       64(R9), Y15, Y15
 	ADDQ         cStep+8(FP), R9
 
-l342:
+l341:
 	VMOVUPS Y4, (AX)
 	VMOVUPS Y5, 32(AX)
 	VMOVUPS Y6, 64(AX)
@@ -7291,12 +7295,12 @@ l342:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x04, DI
-	JMP     l339
+	JMP     l338
 
-l340:
-l343:
+l339:
+l342:
 	CMPQ   DI, $0x01
-	JL     l344
+	JL     l343
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
@@ -7304,7 +7308,7 @@ l343:
 	MOVQ   CX, R9
 	MOVQ   depth+64(FP), R10
 
-l345:
+l344:
 	VMOVUPS      (R8), Y1
 	VMOVUPS      32(R8), Y2
 	VMOVUPS      64(R8), Y3
@@ -7315,25 +7319,25 @@ l345:
 	ADDQ         BX, R9
 	ADDQ         SI, R8
 	DECQ         R10
-	JNZ          l345
+	JNZ          l344
 	MOVQ         AX, R8
 	CMPB         add+72(FP), $0x00
-	JE           l346
+	JE           l345
 	VADDPS       (R8), Y4, Y4
 	VADDPS       32(R8), Y5, Y5
 	VADDPS       64(R8), Y6, Y6
 	ADDQ         cStep+8(FP), R8
 
-l346:
+l345:
 	VMOVUPS Y4, (AX)
 	VMOVUPS Y5, 32(AX)
 	VMOVUPS Y6, 64(AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x01, DI
-	JMP     l343
+	JMP     l342
 
-l344:
+l343:
 	VZEROUPPER
 	RET
 
@@ -7366,7 +7370,7 @@ TEXT ·add32x24avx2(SB), NOSPLIT, $0-120
 	MOVQ         yRowStep+96(FP), R11
 	MOVQ         rows+16(FP), R12
 
-l347:
+l346:
 	VBROADCASTSS (DX), Y0
 	VBROADCASTSS (SI), Y1
 	VMULPS       (CX), Y4, Y2
@@ -7390,7 +7394,7 @@ l347:
 	ADDQ         R10, BX
 	ADDQ         R11, SI
 	DECQ         R12
-	JNZ          l347
+	JNZ          l346
 	VZEROUPPER
 	RET
 
@@ -7411,9 +7415,9 @@ TEXT ·dots32x24avx2(SB), NOSPLIT, $96-64
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 
-l348:
+l347:
 	CMPQ         BX, $0x02
-	JL           l349
+	JL           l348
 	VBROADCASTSS (DX), Y0
 	VMULPS       (AX), Y0, Y1
 	VFMADD231PS  (CX), Y1, Y2
@@ -7435,12 +7439,12 @@ l348:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x02, BX
-	JMP          l348
+	JMP          l347
 
+l348:
 l349:
-l350:
 	CMPQ         BX, $0x01
-	JL           l351
+	JL           l350
 	VBROADCASTSS (DX), Y0
 	VMULPS       (AX), Y0, Y1
 	VFMADD231PS  (CX), Y1, Y2
@@ -7452,9 +7456,9 @@ l350:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x01, BX
-	JMP          l350
+	JMP          l349
 
-l351:
+l350:
 	MOVQ      sums+0(FP), AX
 	VADDPS    Y2, Y6, Y2
 	VMOVUPS   Y2, (SP)
@@ -7511,7 +7515,7 @@ TEXT ·gather32x24avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l352:
+l351:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -7527,7 +7531,7 @@ l352:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l352
+	JNZ     l351
 	VZEROUPPER
 	RET
 
@@ -7541,7 +7545,7 @@ TEXT ·scatter32x24avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l353:
+l352:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -7557,7 +7561,7 @@ l353:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l353
+	JNZ     l352
 	VZEROUPPER
 	RET
 
@@ -7577,7 +7581,7 @@ TEXT ·laplacenarrow32x24avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l354:
+l353:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSS (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -7591,9 +7595,9 @@ l354:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l356
+	JGE          l355
 
-l355:
+l354:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -7610,9 +7614,9 @@ l355:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l355
+	JL           l354
 
-l356:
+l355:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	VMOVUPS Y7, 32(R10)
@@ -7621,7 +7625,7 @@ l356:
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l354
+	JNZ     l353
 	VZEROUPPER
 	RET
 
@@ -7636,9 +7640,9 @@ TEXT ·product32x16avx2(SB), NOSPLIT, $0-73
 	MOVQ rows+56(FP), DI
 	LEAQ (DX)(DX*2), R8
 
-l357:
+l356:
 	CMPQ   DI, $0x06
-	JL     l358
+	JL     l357
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
@@ -7656,7 +7660,7 @@ l357:
 	LEAQ   (CX)(DX*4), R11
 	MOVQ   depth+64(FP), R12
 
-l359:
+l358:
 	VMOVUPS      (R9), Y1
 	VMOVUPS      32(R9), Y2
 	VBROADCASTSS (R10), Y0
@@ -7681,10 +7685,10 @@ l359:
 	ADDQ         BX, R11
 	ADDQ         SI, R9
 	DECQ         R12
-	JNZ          l359
+	JNZ          l358
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l360
+	JE           l359
 	VADDPS       (R9), Y3, Y3
 	VADDPS       32(R9), Y4, Y4
 	ADDQ         cStep+8(FP), R9
@@ -7704,7 +7708,7 @@ l359:
 	VADDPS       32(R9), Y14, Y14
 	ADDQ         cStep+8(FP), R9
 
-l360:
+l359:
 	VMOVUPS Y3, (AX)
 	VMOVUPS Y4, 32(AX)
 	ADDQ    cStep+8(FP), AX
@@ -7730,12 +7734,12 @@ l360:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x06, DI
-	JMP     l357
+	JMP     l356
 
-l358:
-l361:
+l357:
+l360:
 	CMPQ   DI, $0x04
-	JL     l362
+	JL     l361
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
@@ -7748,7 +7752,7 @@ l361:
 	MOVQ   CX, R10
 	MOVQ   depth+64(FP), R11
 
-l363:
+l362:
 	VMOVUPS      (R9), Y1
 	VMOVUPS      32(R9), Y2
 	VBROADCASTSS (R10), Y0
@@ -7766,10 +7770,10 @@ l363:
 	ADDQ         BX, R10
 	ADDQ         SI, R9
 	DECQ         R11
-	JNZ          l363
+	JNZ          l362
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l364
+	JE           l363
 	VADDPS       (R9), Y3, Y3
 	VADDPS       32(R9), Y4, Y4
 	ADDQ         cStep+8(FP), R9
@@ -7783,7 +7787,7 @@ l363:
 	VADDPS       32(R9), Y10, Y10
 	ADDQ         cStep+8(FP), R9
 
-l364:
+l363:
 	VMOVUPS Y3, (AX)
 	VMOVUPS Y4, 32(AX)
 	ADDQ    cStep+8(FP), AX
@@ -7801,19 +7805,19 @@ l364:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x04, DI
-	JMP     l361
+	JMP     l360
 
-l362:
-l365:
+l361:
+l364:
 	CMPQ   DI, $0x01
-	JL     l366
+	JL     l365
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	MOVQ   b+40(FP), R8
 	MOVQ   CX, R9
 	MOVQ   depth+64(FP), R10
 
-l367:
+l366:
 	VMOVUPS      (R8), Y1
 	VMOVUPS      32(R8), Y2
 	VBROADCASTSS (R9), Y0
@@ -7822,23 +7826,23 @@ l367:
 	ADDQ         BX, R9
 	ADDQ         SI, R8
 	DECQ         R10
-	JNZ          l367
+	JNZ          l366
 	MOVQ         AX, R8
 	CMPB         add+72(FP), $0x00
-	JE           l368
+	JE           l367
 	VADDPS       (R8), Y3, Y3
 	VADDPS       32(R8), Y4, Y4
 	ADDQ         cStep+8(FP), R8
 
-l368:
+l367:
 	VMOVUPS Y3, (AX)
 	VMOVUPS Y4, 32(AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x01, DI
-	JMP     l365
+	JMP     l364
 
-l366:
+l365:
 	VZEROUPPER
 	RET
 
@@ -7869,7 +7873,7 @@ TEXT ·add32x16avx2(SB), NOSPLIT, $0-120
 	MOVQ         yRowStep+96(FP), R11
 	MOVQ         rows+16(FP), R12
 
-l369:
+l368:
 	VBROADCASTSS (DX), Y0
 	VBROADCASTSS (SI), Y1
 	VMULPS       (CX), Y4, Y2
@@ -7888,7 +7892,7 @@ l369:
 	ADDQ         R10, BX
 	ADDQ         R11, SI
 	DECQ         R12
-	JNZ          l369
+	JNZ          l368
 	VZEROUPPER
 	RET
 
@@ -7907,9 +7911,9 @@ TEXT ·dots32x16avx2(SB), NOSPLIT, $64-64
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 
-l370:
+l369:
 	CMPQ         BX, $0x02
-	JL           l371
+	JL           l370
 	VBROADCASTSS (DX), Y0
 	VMULPS       (AX), Y0, Y1
 	VFMADD231PS  (CX), Y1, Y2
@@ -7927,12 +7931,12 @@ l370:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x02, BX
-	JMP          l370
+	JMP          l369
 
+l370:
 l371:
-l372:
 	CMPQ         BX, $0x01
-	JL           l373
+	JL           l372
 	VBROADCASTSS (DX), Y0
 	VMULPS       (AX), Y0, Y1
 	VFMADD231PS  (CX), Y1, Y2
@@ -7942,9 +7946,9 @@ l372:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x01, BX
-	JMP          l372
+	JMP          l371
 
-l373:
+l372:
 	MOVQ      sums+0(FP), AX
 	VADDPS    Y2, Y6, Y2
 	VMOVUPS   Y2, (SP)
@@ -7987,7 +7991,7 @@ TEXT ·gather32x16avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l374:
+l373:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -8000,7 +8004,7 @@ l374:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l374
+	JNZ     l373
 	VZEROUPPER
 	RET
 
@@ -8014,7 +8018,7 @@ TEXT ·scatter32x16avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l375:
+l374:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -8027,7 +8031,7 @@ l375:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l375
+	JNZ     l374
 	VZEROUPPER
 	RET
 
@@ -8047,7 +8051,7 @@ TEXT ·laplacenarrow32x16avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l376:
+l375:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSS (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -8059,9 +8063,9 @@ l376:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l378
+	JGE          l377
 
-l377:
+l376:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -8075,9 +8079,9 @@ l377:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l377
+	JL           l376
 
-l378:
+l377:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	VMOVUPS Y7, 32(R10)
@@ -8085,7 +8089,7 @@ l378:
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l376
+	JNZ     l375
 	VZEROUPPER
 	RET
 
@@ -8100,9 +8104,9 @@ TEXT ·product32x12avx2(SB), NOSPLIT, $0-73
 	MOVQ rows+56(FP), DI
 	LEAQ (DX)(DX*2), R8
 
-l379:
+l378:
 	CMPQ   DI, $0x06
-	JL     l380
+	JL     l379
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
@@ -8120,7 +8124,7 @@ l379:
 	LEAQ   (CX)(DX*4), R11
 	MOVQ   depth+64(FP), R12
 
-l381:
+l380:
 	VMOVUPS      (R9), Y1
 	VMOVUPS      32(R9), X2
 	VBROADCASTSS (R10), Y0
@@ -8145,10 +8149,10 @@ l381:
 	ADDQ         BX, R11
 	ADDQ         SI, R9
 	DECQ         R12
-	JNZ          l381
+	JNZ          l380
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l382
+	JE           l381
 	VADDPS       (R9), Y3, Y3
 	VADDPS       32(R9), X4, X4
 	ADDQ         cStep+8(FP), R9
@@ -8168,7 +8172,7 @@ l381:
 	VADDPS       32(R9), X14, X14
 	ADDQ         cStep+8(FP), R9
 
-l382:
+l381:
 	VMOVUPS Y3, (AX)
 	VMOVUPS X4, 32(AX)
 	ADDQ    cStep+8(FP), AX
@@ -8194,12 +8198,12 @@ l382:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x06, DI
-	JMP     l379
+	JMP     l378
 
-l380:
-l383:
+l379:
+l382:
 	CMPQ   DI, $0x04
-	JL     l384
+	JL     l383
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
@@ -8212,7 +8216,7 @@ l383:
 	MOVQ   CX, R10
 	MOVQ   depth+64(FP), R11
 
-l385:
+l384:
 	VMOVUPS      (R9), Y1
 	VMOVUPS      32(R9), X2
 	VBROADCASTSS (R10), Y0
@@ -8230,10 +8234,10 @@ l385:
 	ADDQ         BX, R10
 	ADDQ         SI, R9
 	DECQ         R11
-	JNZ          l385
+	JNZ          l384
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l386
+	JE           l385
 	VADDPS       (R9), Y3, Y3
 	VADDPS       32(R9), X4, X4
 	ADDQ         cStep+8(FP), R9
@@ -8247,7 +8251,7 @@ l385:
 	VADDPS       32(R9), X10, X10
 	ADDQ         cStep+8(FP), R9
 
-l386:
+l385:
 	VMOVUPS Y3, (AX)
 	VMOVUPS X4, 32(AX)
 	ADDQ    cStep+8(FP), AX
@@ -8265,19 +8269,19 @@ l386:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x04, DI
-	JMP     l383
+	JMP     l382
 
-l384:
-l387:
+l383:
+l386:
 	CMPQ   DI, $0x01
-	JL     l388
+	JL     l387
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	MOVQ   b+40(FP), R8
 	MOVQ   CX, R9
 	MOVQ   depth+64(FP), R10
 
-l389:
+l388:
 	VMOVUPS      (R8), Y1
 	VMOVUPS      32(R8), X2
 	VBROADCASTSS (R9), Y0
@@ -8286,23 +8290,23 @@ l389:
 	ADDQ         BX, R9
 	ADDQ         SI, R8
 	DECQ         R10
-	JNZ          l389
+	JNZ          l388
 	MOVQ         AX, R8
 	CMPB         add+72(FP), $0x00
-	JE           l390
+	JE           l389
 	VADDPS       (R8), Y3, Y3
 	VADDPS       32(R8), X4, X4
 	ADDQ         cStep+8(FP), R8
 
-l390:
+l389:
 	VMOVUPS Y3, (AX)
 	VMOVUPS X4, 32(AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x01, DI
-	JMP     l387
+	JMP     l386
 
-l388:
+l387:
 	VZEROUPPER
 	RET
 
@@ -8333,7 +8337,7 @@ TEXT ·add32x12avx2(SB), NOSPLIT, $0-120
 	MOVQ         yRowStep+96(FP), R11
 	MOVQ         rows+16(FP), R12
 
-l391:
+l390:
 	VBROADCASTSS (DX), Y0
 	VBROADCASTSS (SI), Y1
 	VMULPS       (CX), Y4, Y2
@@ -8352,7 +8356,7 @@ l391:
 	ADDQ         R10, BX
 	ADDQ         R11, SI
 	DECQ         R12
-	JNZ          l391
+	JNZ          l390
 	VZEROUPPER
 	RET
 
@@ -8371,9 +8375,9 @@ TEXT ·dots32x12avx2(SB), NOSPLIT, $48-64
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 
-l392:
+l391:
 	CMPQ         BX, $0x02
-	JL           l393
+	JL           l392
 	VBROADCASTSS (DX), Y0
 	VMULPS       (AX), Y0, Y1
 	VFMADD231PS  (CX), Y1, Y2
@@ -8391,12 +8395,12 @@ l392:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x02, BX
-	JMP          l392
+	JMP          l391
 
+l392:
 l393:
-l394:
 	CMPQ         BX, $0x01
-	JL           l395
+	JL           l394
 	VBROADCASTSS (DX), Y0
 	VMULPS       (AX), Y0, Y1
 	VFMADD231PS  (CX), Y1, Y2
@@ -8406,9 +8410,9 @@ l394:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x01, BX
-	JMP          l394
+	JMP          l393
 
-l395:
+l394:
 	MOVQ      sums+0(FP), AX
 	VADDPS    Y2, Y6, Y2
 	VMOVUPS   Y2, (SP)
@@ -8445,7 +8449,7 @@ TEXT ·gather32x12avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l396:
+l395:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -8458,7 +8462,7 @@ l396:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l396
+	JNZ     l395
 	VZEROUPPER
 	RET
 
@@ -8472,7 +8476,7 @@ TEXT ·scatter32x12avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l397:
+l396:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -8485,7 +8489,7 @@ l397:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l397
+	JNZ     l396
 	VZEROUPPER
 	RET
 
@@ -8505,7 +8509,7 @@ TEXT ·laplacenarrow32x12avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l398:
+l397:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSS (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -8517,9 +8521,9 @@ l398:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l400
+	JGE          l399
 
-l399:
+l398:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -8534,9 +8538,9 @@ l399:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l399
+	JL           l398
 
-l400:
+l399:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	VMOVUPS X7, 32(R10)
@@ -8544,7 +8548,7 @@ l400:
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l398
+	JNZ     l397
 	VZEROUPPER
 	RET
 
@@ -8559,9 +8563,9 @@ TEXT ·product32x8avx2(SB), NOSPLIT, $0-73
 	MOVQ rows+56(FP), DI
 	LEAQ (DX)(DX*2), R8
 
-l401:
+l400:
 	CMPQ   DI, $0x08
-	JL     l402
+	JL     l401
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
@@ -8575,7 +8579,7 @@ l401:
 	LEAQ   (CX)(DX*4), R11
 	MOVQ   depth+64(FP), R12
 
-l403:
+l402:
 	VMOVUPS      (R9), Y1
 	VBROADCASTSS (R10), Y0
 	VFMADD231PS  Y1, Y0, Y2
@@ -8597,10 +8601,10 @@ l403:
 	ADDQ         BX, R11
 	ADDQ         SI, R9
 	DECQ         R12
-	JNZ          l403
+	JNZ          l402
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l404
+	JE           l403
 	VADDPS       (R9), Y2, Y2
 	ADDQ         cStep+8(FP), R9
 	VADDPS       (R9), Y3, Y3
@@ -8618,7 +8622,7 @@ l403:
 	VADDPS       (R9), Y9, Y9
 	ADDQ         cStep+8(FP), R9
 
-l404:
+l403:
 	VMOVUPS Y2, (AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
@@ -8644,12 +8648,12 @@ l404:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x08, DI
-	JMP     l401
+	JMP     l400
 
-l402:
-l405:
+l401:
+l404:
 	CMPQ   DI, $0x04
-	JL     l406
+	JL     l405
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
@@ -8658,7 +8662,7 @@ l405:
 	MOVQ   CX, R10
 	MOVQ   depth+64(FP), R11
 
-l407:
+l406:
 	VMOVUPS      (R9), Y1
 	VBROADCASTSS (R10), Y0
 	VFMADD231PS  Y1, Y0, Y2
@@ -8671,10 +8675,10 @@ l407:
 	ADDQ         BX, R10
 	ADDQ         SI, R9
 	DECQ         R11
-	JNZ          l407
+	JNZ          l406
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l408
+	JE           l407
 	VADDPS       (R9), Y2, Y2
 	ADDQ         cStep+8(FP), R9
 	VADDPS       (R9), Y3, Y3
@@ -8684,7 +8688,7 @@ l407:
 	VADDPS       (R9), Y5, Y5
 	ADDQ         cStep+8(FP), R9
 
-l408:
+l407:
 	VMOVUPS Y2, (AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
@@ -8698,39 +8702,39 @@ l408:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x04, DI
-	JMP     l405
+	JMP     l404
 
-l406:
-l409:
+l405:
+l408:
 	CMPQ   DI, $0x01
-	JL     l410
+	JL     l409
 	VXORPS X2, X2, X2
 	MOVQ   b+40(FP), R8
 	MOVQ   CX, R9
 	MOVQ   depth+64(FP), R10
 
-l411:
+l410:
 	VMOVUPS      (R8), Y1
 	VBROADCASTSS (R9), Y0
 	VFMADD231PS  Y1, Y0, Y2
 	ADDQ         BX, R9
 	ADDQ         SI, R8
 	DECQ         R10
-	JNZ          l411
+	JNZ          l410
 	MOVQ         AX, R8
 	CMPB         add+72(FP), $0x00
-	JE           l412
+	JE           l411
 	VADDPS       (R8), Y2, Y2
 	ADDQ         cStep+8(FP), R8
 
-l412:
+l411:
 	VMOVUPS Y2, (AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x01, DI
-	JMP     l409
+	JMP     l408
 
-l410:
+l409:
 	VZEROUPPER
 	RET
 
@@ -8759,7 +8763,7 @@ TEXT ·add32x8avx2(SB), NOSPLIT, $0-120
 	MOVQ         yRowStep+96(FP), R11
 	MOVQ         rows+16(FP), R12
 
-l413:
+l412:
 	VBROADCASTSS (DX), Y0
 	VBROADCASTSS (SI), Y1
 	VMULPS       (CX), Y4, Y2
@@ -8773,7 +8777,7 @@ l413:
 	ADDQ         R10, BX
 	ADDQ         R11, SI
 	DECQ         R12
-	JNZ          l413
+	JNZ          l412
 	VZEROUPPER
 	RET
 
@@ -8790,9 +8794,9 @@ TEXT ·dots32x8avx2(SB), NOSPLIT, $32-64
 	VXORPS X2, X2, X2
 	VXORPS X6, X6, X6
 
-l414:
+l413:
 	CMPQ         BX, $0x02
-	JL           l415
+	JL           l414
 	VBROADCASTSS (DX), Y0
 	VMULPS       (AX), Y0, Y1
 	VFMADD231PS  (CX), Y1, Y2
@@ -8806,12 +8810,12 @@ l414:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x02, BX
-	JMP          l414
+	JMP          l413
 
+l414:
 l415:
-l416:
 	CMPQ         BX, $0x01
-	JL           l417
+	JL           l416
 	VBROADCASTSS (DX), Y0
 	VMULPS       (AX), Y0, Y1
 	VFMADD231PS  (CX), Y1, Y2
@@ -8819,9 +8823,9 @@ l416:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x01, BX
-	JMP          l416
+	JMP          l415
 
-l417:
+l416:
 	MOVQ      sums+0(FP), AX
 	VADDPS    Y2, Y6, Y2
 	VMOVUPS   Y2, (SP)
@@ -8850,7 +8854,7 @@ TEXT ·gather32x8avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l418:
+l417:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -8860,7 +8864,7 @@ l418:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l418
+	JNZ     l417
 	VZEROUPPER
 	RET
 
@@ -8874,7 +8878,7 @@ TEXT ·scatter32x8avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l419:
+l418:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -8884,7 +8888,7 @@ l419:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l419
+	JNZ     l418
 	VZEROUPPER
 	RET
 
@@ -8904,7 +8908,7 @@ TEXT ·laplacenarrow32x8avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l420:
+l419:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSS (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -8914,9 +8918,9 @@ l420:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l422
+	JGE          l421
 
-l421:
+l420:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -8928,16 +8932,16 @@ l421:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l421
+	JL           l420
 
-l422:
+l421:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	ADDQ    dstStep+8(FP), R10
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l420
+	JNZ     l419
 	VZEROUPPER
 	RET
 
@@ -8952,9 +8956,9 @@ TEXT ·product32x4avx2(SB), NOSPLIT, $0-73
 	MOVQ rows+56(FP), DI
 	LEAQ (DX)(DX*2), R8
 
-l423:
+l422:
 	CMPQ   DI, $0x08
-	JL     l424
+	JL     l423
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
@@ -8968,7 +8972,7 @@ l423:
 	LEAQ   (CX)(DX*4), R11
 	MOVQ   depth+64(FP), R12
 
-l425:
+l424:
 	VMOVUPS      (R9), X1
 	VBROADCASTSS (R10), Y0
 	VFMADD231PS  X1, X0, X2
@@ -8990,10 +8994,10 @@ l425:
 	ADDQ         BX, R11
 	ADDQ         SI, R9
 	DECQ         R12
-	JNZ          l425
+	JNZ          l424
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l426
+	JE           l425
 	VADDPS       (R9), X2, X2
 	ADDQ         cStep+8(FP), R9
 	VADDPS       (R9), X3, X3
@@ -9011,7 +9015,7 @@ l425:
 	VADDPS       (R9), X9, X9
 	ADDQ         cStep+8(FP), R9
 
-l426:
+l425:
 	VMOVUPS X2, (AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
@@ -9037,12 +9041,12 @@ l426:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x08, DI
-	JMP     l423
+	JMP     l422
 
-l424:
-l427:
+l423:
+l426:
 	CMPQ   DI, $0x04
-	JL     l428
+	JL     l427
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
@@ -9051,7 +9055,7 @@ l427:
 	MOVQ   CX, R10
 	MOVQ   depth+64(FP), R11
 
-l429:
+l428:
 	VMOVUPS      (R9), X1
 	VBROADCASTSS (R10), Y0
 	VFMADD231PS  X1, X0, X2
@@ -9064,10 +9068,10 @@ l429:
 	ADDQ         BX, R10
 	ADDQ         SI, R9
 	DECQ         R11
-	JNZ          l429
+	JNZ          l428
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l430
+	JE           l429
 	VADDPS       (R9), X2, X2
 	ADDQ         cStep+8(FP), R9
 	VADDPS       (R9), X3, X3
@@ -9077,7 +9081,7 @@ l429:
 	VADDPS       (R9), X5, X5
 	ADDQ         cStep+8(FP), R9
 
-l430:
+l429:
 	VMOVUPS X2, (AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
@@ -9091,39 +9095,39 @@ l430:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x04, DI
-	JMP     l427
+	JMP     l426
 
-l428:
-l431:
+l427:
+l430:
 	CMPQ   DI, $0x01
-	JL     l432
+	JL     l431
 	VXORPS X2, X2, X2
 	MOVQ   b+40(FP), R8
 	MOVQ   CX, R9
 	MOVQ   depth+64(FP), R10
 
-l433:
+l432:
 	VMOVUPS      (R8), X1
 	VBROADCASTSS (R9), Y0
 	VFMADD231PS  X1, X0, X2
 	ADDQ         BX, R9
 	ADDQ         SI, R8
 	DECQ         R10
-	JNZ          l433
+	JNZ          l432
 	MOVQ         AX, R8
 	CMPB         add+72(FP), $0x00
-	JE           l434
+	JE           l433
 	VADDPS       (R8), X2, X2
 	ADDQ         cStep+8(FP), R8
 
-l434:
+l433:
 	VMOVUPS X2, (AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x01, DI
-	JMP     l431
+	JMP     l430
 
-l432:
+l431:
 	VZEROUPPER
 	RET
 
@@ -9152,7 +9156,7 @@ TEXT ·add32x4avx2(SB), NOSPLIT, $0-120
 	MOVQ         yRowStep+96(FP), R11
 	MOVQ         rows+16(FP), R12
 
-l435:
+l434:
 	VBROADCASTSS (DX), Y0
 	VBROADCASTSS (SI), Y1
 	VMULPS       (CX), X4, X2
@@ -9166,7 +9170,7 @@ l435:
 	ADDQ         R10, BX
 	ADDQ         R11, SI
 	DECQ         R12
-	JNZ          l435
+	JNZ          l434
 	VZEROUPPER
 	RET
 
@@ -9183,9 +9187,9 @@ TEXT ·dots32x4avx2(SB), NOSPLIT, $16-64
 	VXORPS X2, X2, X2
 	VXORPS X6, X6, X6
 
-l436:
+l435:
 	CMPQ         BX, $0x02
-	JL           l437
+	JL           l436
 	VBROADCASTSS (DX), Y0
 	VMULPS       (AX), X0, X1
 	VFMADD231PS  (CX), X1, X2
@@ -9199,12 +9203,12 @@ l436:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x02, BX
-	JMP          l436
+	JMP          l435
 
+l436:
 l437:
-l438:
 	CMPQ         BX, $0x01
-	JL           l439
+	JL           l438
 	VBROADCASTSS (DX), Y0
 	VMULPS       (AX), X0, X1
 	VFMADD231PS  (CX), X1, X2
@@ -9212,9 +9216,9 @@ l438:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x01, BX
-	JMP          l438
+	JMP          l437
 
-l439:
+l438:
 	MOVQ      sums+0(FP), AX
 	VADDPS    X2, X6, X2
 	VMOVUPS   X2, (SP)
@@ -9237,7 +9241,7 @@ TEXT ·gather32x4avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l440:
+l439:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -9247,7 +9251,7 @@ l440:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l440
+	JNZ     l439
 	VZEROUPPER
 	RET
 
@@ -9261,7 +9265,7 @@ TEXT ·scatter32x4avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l441:
+l440:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -9271,7 +9275,7 @@ l441:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l441
+	JNZ     l440
 	VZEROUPPER
 	RET
 
@@ -9291,7 +9295,7 @@ TEXT ·laplacenarrow32x4avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l442:
+l441:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSS (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -9301,9 +9305,9 @@ l442:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l444
+	JGE          l443
 
-l443:
+l442:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -9315,16 +9319,16 @@ l443:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l443
+	JL           l442
 
-l444:
+l443:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS X6, (R10)
 	ADDQ    dstStep+8(FP), R10
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l442
+	JNZ     l441
 	VZEROUPPER
 	RET
 
@@ -9357,7 +9361,7 @@ TEXT ·add64x16avx2(SB), NOSPLIT, $0-120
 	MOVQ         yRowStep+96(FP), R11
 	MOVQ         rows+16(FP), R12
 
-l445:
+l444:
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (SI), Y1
 	VMULPD       (CX), Y4, Y2
@@ -9386,7 +9390,7 @@ l445:
 	ADDQ         R10, BX
 	ADDQ         R11, SI
 	DECQ         R12
-	JNZ          l445
+	JNZ          l444
 	VZEROUPPER
 	RET
 
@@ -9409,9 +9413,9 @@ TEXT ·dots64x16avx2(SB), NOSPLIT, $128-64
 	VXORPS X8, X8, X8
 	VXORPS X9, X9, X9
 
-l446:
+l445:
 	CMPQ         BX, $0x02
-	JL           l447
+	JL           l446
 	VBROADCASTSD (DX), Y0
 	VMULPD       (AX), Y0, Y1
 	VFMADD231PD  (CX), Y1, Y2
@@ -9437,12 +9441,12 @@ l446:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x02, BX
-	JMP          l446
+	JMP          l445
 
+l446:
 l447:
-l448:
 	CMPQ         BX, $0x01
-	JL           l449
+	JL           l448
 	VBROADCASTSD (DX), Y0
 	VMULPD       (AX), Y0, Y1
 	VFMADD231PD  (CX), Y1, Y2
@@ -9456,9 +9460,9 @@ l448:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x01, BX
-	JMP          l448
+	JMP          l447
 
-l449:
+l448:
 	MOVQ    sums+0(FP), AX
 	VADDPD  Y2, Y6, Y2
 	VMOVUPS Y2, (SP)
@@ -9505,7 +9509,7 @@ TEXT ·gather64x16avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l450:
+l449:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -9524,7 +9528,7 @@ l450:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l450
+	JNZ     l449
 	VZEROUPPER
 	RET
 
@@ -9538,7 +9542,7 @@ TEXT ·scatter64x16avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l451:
+l450:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -9557,7 +9561,7 @@ l451:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l451
+	JNZ     l450
 	VZEROUPPER
 	RET
 
@@ -9577,7 +9581,7 @@ TEXT ·laplacenarrow64x16avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l452:
+l451:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSD (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -9593,9 +9597,9 @@ l452:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l454
+	JGE          l453
 
-l453:
+l452:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -9615,9 +9619,9 @@ l453:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l453
+	JL           l452
 
-l454:
+l453:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	VMOVUPS Y7, 32(R10)
@@ -9627,7 +9631,7 @@ l454:
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l452
+	JNZ     l451
 	VZEROUPPER
 	RET
 
@@ -9647,7 +9651,7 @@ TEXT ·laplacewide64x16avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l455:
+l454:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSD (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -9663,9 +9667,9 @@ l455:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l457
+	JGE          l456
 
-l456:
+l455:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -9684,9 +9688,9 @@ l456:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l456
+	JL           l455
 
-l457:
+l456:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	VMOVUPS Y7, 32(R10)
@@ -9696,7 +9700,7 @@ l457:
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l455
+	JNZ     l454
 	VZEROUPPER
 	RET
 
@@ -9711,9 +9715,9 @@ TEXT ·product64x12avx2(SB), NOSPLIT, $0-73
 	MOVQ rows+56(FP), DI
 	LEAQ (DX)(DX*2), R8
 
-l458:
+l457:
 	CMPQ   DI, $0x04
-	JL     l459
+	JL     l458
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
@@ -9730,7 +9734,7 @@ l458:
 	MOVQ   CX, R10
 	MOVQ   depth+64(FP), R11
 
-l460:
+l459:
 	VMOVUPS      (R9), Y1
 	VMOVUPS      32(R9), Y2
 	VMOVUPS      64(R9), Y3
@@ -9753,10 +9757,10 @@ l460:
 	ADDQ         BX, R10
 	ADDQ         SI, R9
 	DECQ         R11
-	JNZ          l460
+	JNZ          l459
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l461
+	JE           l460
 	VADDPD       (R9), Y4, Y4
 	VADDPD       32(R9), Y5, Y5
 	VADDPD       64(R9), Y6, Y6
@@ -9774,7 +9778,7 @@ l460:
 	VADDPD       64(R9), Y15, Y15
 	ADDQ         cStep+8(FP), R9
 
-l461:
+l460:
 	VMOVUPS Y4, (AX)
 	VMOVUPS Y5, 32(AX)
 	VMOVUPS Y6, 64(AX)
@@ -9796,12 +9800,12 @@ l461:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x04, DI
-	JMP     l458
+	JMP     l457
 
-l459:
-l462:
+l458:
+l461:
 	CMPQ   DI, $0x01
-	JL     l463
+	JL     l462
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
@@ -9809,7 +9813,7 @@ l462:
 	MOVQ   CX, R9
 	MOVQ   depth+64(FP), R10
 
-l464:
+l463:
 	VMOVUPS      (R8), Y1
 	VMOVUPS      32(R8), Y2
 	VMOVUPS      64(R8), Y3
@@ -9820,25 +9824,25 @@ l464:
 	ADDQ         BX, R9
 	ADDQ         SI, R8
 	DECQ         R10
-	JNZ          l464
+	JNZ          l463
 	MOVQ         AX, R8
 	CMPB         add+72(FP), $0x00
-	JE           l465
+	JE           l464
 	VADDPD       (R8), Y4, Y4
 	VADDPD       32(R8), Y5, Y5
 	VADDPD       64(R8), Y6, Y6
 	ADDQ         cStep+8(FP), R8
 
-l465:
+l464:
 	VMOVUPS Y4, (AX)
 	VMOVUPS Y5, 32(AX)
 	VMOVUPS Y6, 64(AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x01, DI
-	JMP     l462
+	JMP     l461
 
-l463:
+l462:
 	VZEROUPPER
 	RET
 
@@ -9869,7 +9873,7 @@ TEXT ·add64x12avx2(SB), NOSPLIT, $0-120
 	MOVQ         yRowStep+96(FP), R11
 	MOVQ         rows+16(FP), R12
 
-l466:
+l465:
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (SI), Y1
 	VMULPD       (CX), Y4, Y2
@@ -9893,7 +9897,7 @@ l466:
 	ADDQ         R10, BX
 	ADDQ         R11, SI
 	DECQ         R12
-	JNZ          l466
+	JNZ          l465
 	VZEROUPPER
 	RET
 
@@ -9914,9 +9918,9 @@ TEXT ·dots64x12avx2(SB), NOSPLIT, $96-64
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 
-l467:
+l466:
 	CMPQ         BX, $0x02
-	JL           l468
+	JL           l467
 	VBROADCASTSD (DX), Y0
 	VMULPD       (AX), Y0, Y1
 	VFMADD231PD  (CX), Y1, Y2
@@ -9938,12 +9942,12 @@ l467:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x02, BX
-	JMP          l467
+	JMP          l466
 
+l467:
 l468:
-l469:
 	CMPQ         BX, $0x01
-	JL           l470
+	JL           l469
 	VBROADCASTSD (DX), Y0
 	VMULPD       (AX), Y0, Y1
 	VFMADD231PD  (CX), Y1, Y2
@@ -9955,9 +9959,9 @@ l469:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x01, BX
-	JMP          l469
+	JMP          l468
 
-l470:
+l469:
 	MOVQ    sums+0(FP), AX
 	VADDPD  Y2, Y6, Y2
 	VMOVUPS Y2, (SP)
@@ -9996,7 +10000,7 @@ TEXT ·gather64x12avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l471:
+l470:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -10012,7 +10016,7 @@ l471:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l471
+	JNZ     l470
 	VZEROUPPER
 	RET
 
@@ -10026,7 +10030,7 @@ TEXT ·scatter64x12avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l472:
+l471:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -10042,7 +10046,7 @@ l472:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l472
+	JNZ     l471
 	VZEROUPPER
 	RET
 
@@ -10062,7 +10066,7 @@ TEXT ·laplacenarrow64x12avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l473:
+l472:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSD (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -10076,9 +10080,9 @@ l473:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l475
+	JGE          l474
 
-l474:
+l473:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -10096,9 +10100,9 @@ l474:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l474
+	JL           l473
 
-l475:
+l474:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	VMOVUPS Y7, 32(R10)
@@ -10107,7 +10111,7 @@ l475:
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l473
+	JNZ     l472
 	VZEROUPPER
 	RET
 
@@ -10127,7 +10131,7 @@ TEXT ·laplacewide64x12avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l476:
+l475:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSD (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -10141,9 +10145,9 @@ l476:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l478
+	JGE          l477
 
-l477:
+l476:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -10160,9 +10164,9 @@ l477:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l477
+	JL           l476
 
-l478:
+l477:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	VMOVUPS Y7, 32(R10)
@@ -10171,7 +10175,7 @@ l478:
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l476
+	JNZ     l475
 	VZEROUPPER
 	RET
 
@@ -10186,9 +10190,9 @@ TEXT ·product64x8avx2(SB), NOSPLIT, $0-73
 	MOVQ rows+56(FP), DI
 	LEAQ (DX)(DX*2), R8
 
-l479:
+l478:
 	CMPQ   DI, $0x06
-	JL     l480
+	JL     l479
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
@@ -10206,7 +10210,7 @@ l479:
 	LEAQ   (CX)(DX*4), R11
 	MOVQ   depth+64(FP), R12
 
-l481:
+l480:
 	VMOVUPS      (R9), Y1
 	VMOVUPS      32(R9), Y2
 	VBROADCASTSD (R10), Y0
@@ -10231,10 +10235,10 @@ l481:
 	ADDQ         BX, R11
 	ADDQ         SI, R9
 	DECQ         R12
-	JNZ          l481
+	JNZ          l480
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l482
+	JE           l481
 	VADDPD       (R9), Y3, Y3
 	VADDPD       32(R9), Y4, Y4
 	ADDQ         cStep+8(FP), R9
@@ -10254,7 +10258,7 @@ l481:
 	VADDPD       32(R9), Y14, Y14
 	ADDQ         cStep+8(FP), R9
 
-l482:
+l481:
 	VMOVUPS Y3, (AX)
 	VMOVUPS Y4, 32(AX)
 	ADDQ    cStep+8(FP), AX
@@ -10280,12 +10284,12 @@ l482:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x06, DI
-	JMP     l479
+	JMP     l478
 
-l480:
-l483:
+l479:
+l482:
 	CMPQ   DI, $0x04
-	JL     l484
+	JL     l483
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
@@ -10298,7 +10302,7 @@ l483:
 	MOVQ   CX, R10
 	MOVQ   depth+64(FP), R11
 
-l485:
+l484:
 	VMOVUPS      (R9), Y1
 	VMOVUPS      32(R9), Y2
 	VBROADCASTSD (R10), Y0
@@ -10316,10 +10320,10 @@ l485:
 	ADDQ         BX, R10
 	ADDQ         SI, R9
 	DECQ         R11
-	JNZ          l485
+	JNZ          l484
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l486
+	JE           l485
 	VADDPD       (R9), Y3, Y3
 	VADDPD       32(R9), Y4, Y4
 	ADDQ         cStep+8(FP), R9
@@ -10333,7 +10337,7 @@ l485:
 	VADDPD       32(R9), Y10, Y10
 	ADDQ         cStep+8(FP), R9
 
-l486:
+l485:
 	VMOVUPS Y3, (AX)
 	VMOVUPS Y4, 32(AX)
 	ADDQ    cStep+8(FP), AX
@@ -10351,19 +10355,19 @@ l486:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x04, DI
-	JMP     l483
+	JMP     l482
 
-l484:
-l487:
+l483:
+l486:
 	CMPQ   DI, $0x01
-	JL     l488
+	JL     l487
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	MOVQ   b+40(FP), R8
 	MOVQ   CX, R9
 	MOVQ   depth+64(FP), R10
 
-l489:
+l488:
 	VMOVUPS      (R8), Y1
 	VMOVUPS      32(R8), Y2
 	VBROADCASTSD (R9), Y0
@@ -10372,23 +10376,23 @@ l489:
 	ADDQ         BX, R9
 	ADDQ         SI, R8
 	DECQ         R10
-	JNZ          l489
+	JNZ          l488
 	MOVQ         AX, R8
 	CMPB         add+72(FP), $0x00
-	JE           l490
+	JE           l489
 	VADDPD       (R8), Y3, Y3
 	VADDPD       32(R8), Y4, Y4
 	ADDQ         cStep+8(FP), R8
 
-l490:
+l489:
 	VMOVUPS Y3, (AX)
 	VMOVUPS Y4, 32(AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x01, DI
-	JMP     l487
+	JMP     l486
 
-l488:
+l487:
 	VZEROUPPER
 	RET
 
@@ -10417,7 +10421,7 @@ TEXT ·add64x8avx2(SB), NOSPLIT, $0-120
 	MOVQ         yRowStep+96(FP), R11
 	MOVQ         rows+16(FP), R12
 
-l491:
+l490:
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (SI), Y1
 	VMULPD       (CX), Y4, Y2
@@ -10436,7 +10440,7 @@ l491:
 	ADDQ         R10, BX
 	ADDQ         R11, SI
 	DECQ         R12
-	JNZ          l491
+	JNZ          l490
 	VZEROUPPER
 	RET
 
@@ -10455,9 +10459,9 @@ TEXT ·dots64x8avx2(SB), NOSPLIT, $64-64
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 
-l492:
+l491:
 	CMPQ         BX, $0x02
-	JL           l493
+	JL           l492
 	VBROADCASTSD (DX), Y0
 	VMULPD       (AX), Y0, Y1
 	VFMADD231PD  (CX), Y1, Y2
@@ -10475,12 +10479,12 @@ l492:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x02, BX
-	JMP          l492
+	JMP          l491
 
+l492:
 l493:
-l494:
 	CMPQ         BX, $0x01
-	JL           l495
+	JL           l494
 	VBROADCASTSD (DX), Y0
 	VMULPD       (AX), Y0, Y1
 	VFMADD231PD  (CX), Y1, Y2
@@ -10490,9 +10494,9 @@ l494:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x01, BX
-	JMP          l494
+	JMP          l493
 
-l495:
+l494:
 	MOVQ    sums+0(FP), AX
 	VADDPD  Y2, Y6, Y2
 	VMOVUPS Y2, (SP)
@@ -10523,7 +10527,7 @@ TEXT ·gather64x8avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l496:
+l495:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -10536,7 +10540,7 @@ l496:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l496
+	JNZ     l495
 	VZEROUPPER
 	RET
 
@@ -10550,7 +10554,7 @@ TEXT ·scatter64x8avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l497:
+l496:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -10563,7 +10567,7 @@ l497:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l497
+	JNZ     l496
 	VZEROUPPER
 	RET
 
@@ -10583,7 +10587,7 @@ TEXT ·laplacenarrow64x8avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l498:
+l497:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSD (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -10595,9 +10599,9 @@ l498:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l500
+	JGE          l499
 
-l499:
+l498:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -10612,9 +10616,9 @@ l499:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l499
+	JL           l498
 
-l500:
+l499:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	VMOVUPS Y7, 32(R10)
@@ -10622,7 +10626,7 @@ l500:
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l498
+	JNZ     l497
 	VZEROUPPER
 	RET
 
@@ -10642,7 +10646,7 @@ TEXT ·laplacewide64x8avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l501:
+l500:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSD (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -10654,9 +10658,9 @@ l501:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l503
+	JGE          l502
 
-l502:
+l501:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -10670,9 +10674,9 @@ l502:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l502
+	JL           l501
 
-l503:
+l502:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	VMOVUPS Y7, 32(R10)
@@ -10680,7 +10684,7 @@ l503:
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l501
+	JNZ     l500
 	VZEROUPPER
 	RET
 
@@ -10695,9 +10699,9 @@ TEXT ·product64x6avx2(SB), NOSPLIT, $0-73
 	MOVQ rows+56(FP), DI
 	LEAQ (DX)(DX*2), R8
 
-l504:
+l503:
 	CMPQ   DI, $0x06
-	JL     l505
+	JL     l504
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
@@ -10715,7 +10719,7 @@ l504:
 	LEAQ   (CX)(DX*4), R11
 	MOVQ   depth+64(FP), R12
 
-l506:
+l505:
 	VMOVUPS      (R9), Y1
 	VMOVUPS      32(R9), X2
 	VBROADCASTSD (R10), Y0
@@ -10740,10 +10744,10 @@ l506:
 	ADDQ         BX, R11
 	ADDQ         SI, R9
 	DECQ         R12
-	JNZ          l506
+	JNZ          l505
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l507
+	JE           l506
 	VADDPD       (R9), Y3, Y3
 	VADDPD       32(R9), X4, X4
 	ADDQ         cStep+8(FP), R9
@@ -10763,7 +10767,7 @@ l506:
 	VADDPD       32(R9), X14, X14
 	ADDQ         cStep+8(FP), R9
 
-l507:
+l506:
 	VMOVUPS Y3, (AX)
 	VMOVUPS X4, 32(AX)
 	ADDQ    cStep+8(FP), AX
@@ -10789,12 +10793,12 @@ l507:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x06, DI
-	JMP     l504
+	JMP     l503
 
-l505:
-l508:
+l504:
+l507:
 	CMPQ   DI, $0x04
-	JL     l509
+	JL     l508
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
@@ -10807,7 +10811,7 @@ l508:
 	MOVQ   CX, R10
 	MOVQ   depth+64(FP), R11
 
-l510:
+l509:
 	VMOVUPS      (R9), Y1
 	VMOVUPS      32(R9), X2
 	VBROADCASTSD (R10), Y0
@@ -10825,10 +10829,10 @@ l510:
 	ADDQ         BX, R10
 	ADDQ         SI, R9
 	DECQ         R11
-	JNZ          l510
+	JNZ          l509
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l511
+	JE           l510
 	VADDPD       (R9), Y3, Y3
 	VADDPD       32(R9), X4, X4
 	ADDQ         cStep+8(FP), R9
@@ -10842,7 +10846,7 @@ l510:
 	VADDPD       32(R9), X10, X10
 	ADDQ         cStep+8(FP), R9
 
-l511:
+l510:
 	VMOVUPS Y3, (AX)
 	VMOVUPS X4, 32(AX)
 	ADDQ    cStep+8(FP), AX
@@ -10860,19 +10864,19 @@ l511:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x04, DI
-	JMP     l508
+	JMP     l507
 
-l509:
-l512:
+l508:
+l511:
 	CMPQ   DI, $0x01
-	JL     l513
+	JL     l512
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	MOVQ   b+40(FP), R8
 	MOVQ   CX, R9
 	MOVQ   depth+64(FP), R10
 
-l514:
+l513:
 	VMOVUPS      (R8), Y1
 	VMOVUPS      32(R8), X2
 	VBROADCASTSD (R9), Y0
@@ -10881,23 +10885,23 @@ l514:
 	ADDQ         BX, R9
 	ADDQ         SI, R8
 	DECQ         R10
-	JNZ          l514
+	JNZ          l513
 	MOVQ         AX, R8
 	CMPB         add+72(FP), $0x00
-	JE           l515
+	JE           l514
 	VADDPD       (R8), Y3, Y3
 	VADDPD       32(R8), X4, X4
 	ADDQ         cStep+8(FP), R8
 
-l515:
+l514:
 	VMOVUPS Y3, (AX)
 	VMOVUPS X4, 32(AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x01, DI
-	JMP     l512
+	JMP     l511
 
-l513:
+l512:
 	VZEROUPPER
 	RET
 
@@ -10926,7 +10930,7 @@ TEXT ·add64x6avx2(SB), NOSPLIT, $0-120
 	MOVQ         yRowStep+96(FP), R11
 	MOVQ         rows+16(FP), R12
 
-l516:
+l515:
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (SI), Y1
 	VMULPD       (CX), Y4, Y2
@@ -10945,7 +10949,7 @@ l516:
 	ADDQ         R10, BX
 	ADDQ         R11, SI
 	DECQ         R12
-	JNZ          l516
+	JNZ          l515
 	VZEROUPPER
 	RET
 
@@ -10964,9 +10968,9 @@ TEXT ·dots64x6avx2(SB), NOSPLIT, $48-64
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 
-l517:
+l516:
 	CMPQ         BX, $0x02
-	JL           l518
+	JL           l517
 	VBROADCASTSD (DX), Y0
 	VMULPD       (AX), Y0, Y1
 	VFMADD231PD  (CX), Y1, Y2
@@ -10984,12 +10988,12 @@ l517:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x02, BX
-	JMP          l517
+	JMP          l516
 
+l517:
 l518:
-l519:
 	CMPQ         BX, $0x01
-	JL           l520
+	JL           l519
 	VBROADCASTSD (DX), Y0
 	VMULPD       (AX), Y0, Y1
 	VFMADD231PD  (CX), Y1, Y2
@@ -10999,9 +11003,9 @@ l519:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x01, BX
-	JMP          l519
+	JMP          l518
 
-l520:
+l519:
 	MOVQ    sums+0(FP), AX
 	VADDPD  Y2, Y6, Y2
 	VMOVUPS Y2, (SP)
@@ -11029,7 +11033,7 @@ TEXT ·gather64x6avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l521:
+l520:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -11042,7 +11046,7 @@ l521:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l521
+	JNZ     l520
 	VZEROUPPER
 	RET
 
@@ -11056,7 +11060,7 @@ TEXT ·scatter64x6avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l522:
+l521:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -11069,7 +11073,7 @@ l522:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l522
+	JNZ     l521
 	VZEROUPPER
 	RET
 
@@ -11089,7 +11093,7 @@ TEXT ·laplacenarrow64x6avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l523:
+l522:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSD (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -11101,9 +11105,9 @@ l523:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l525
+	JGE          l524
 
-l524:
+l523:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -11119,9 +11123,9 @@ l524:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l524
+	JL           l523
 
-l525:
+l524:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	VMOVUPS X7, 32(R10)
@@ -11129,7 +11133,7 @@ l525:
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l523
+	JNZ     l522
 	VZEROUPPER
 	RET
 
@@ -11149,7 +11153,7 @@ TEXT ·laplacewide64x6avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l526:
+l525:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSD (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -11161,9 +11165,9 @@ l526:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l528
+	JGE          l527
 
-l527:
+l526:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -11178,9 +11182,9 @@ l527:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l527
+	JL           l526
 
-l528:
+l527:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	VMOVUPS X7, 32(R10)
@@ -11188,7 +11192,7 @@ l528:
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l526
+	JNZ     l525
 	VZEROUPPER
 	RET
 
@@ -11203,9 +11207,9 @@ TEXT ·product64x4avx2(SB), NOSPLIT, $0-73
 	MOVQ rows+56(FP), DI
 	LEAQ (DX)(DX*2), R8
 
-l529:
+l528:
 	CMPQ   DI, $0x08
-	JL     l530
+	JL     l529
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
@@ -11219,7 +11223,7 @@ l529:
 	LEAQ   (CX)(DX*4), R11
 	MOVQ   depth+64(FP), R12
 
-l531:
+l530:
 	VMOVUPS      (R9), Y1
 	VBROADCASTSD (R10), Y0
 	VFMADD231PD  Y1, Y0, Y2
@@ -11241,10 +11245,10 @@ l531:
 	ADDQ         BX, R11
 	ADDQ         SI, R9
 	DECQ         R12
-	JNZ          l531
+	JNZ          l530
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l532
+	JE           l531
 	VADDPD       (R9), Y2, Y2
 	ADDQ         cStep+8(FP), R9
 	VADDPD       (R9), Y3, Y3
@@ -11262,7 +11266,7 @@ l531:
 	VADDPD       (R9), Y9, Y9
 	ADDQ         cStep+8(FP), R9
 
-l532:
+l531:
 	VMOVUPS Y2, (AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
@@ -11288,12 +11292,12 @@ l532:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x08, DI
-	JMP     l529
+	JMP     l528
 
-l530:
-l533:
+l529:
+l532:
 	CMPQ   DI, $0x04
-	JL     l534
+	JL     l533
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
@@ -11302,7 +11306,7 @@ l533:
 	MOVQ   CX, R10
 	MOVQ   depth+64(FP), R11
 
-l535:
+l534:
 	VMOVUPS      (R9), Y1
 	VBROADCASTSD (R10), Y0
 	VFMADD231PD  Y1, Y0, Y2
@@ -11315,10 +11319,10 @@ l535:
 	ADDQ         BX, R10
 	ADDQ         SI, R9
 	DECQ         R11
-	JNZ          l535
+	JNZ          l534
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l536
+	JE           l535
 	VADDPD       (R9), Y2, Y2
 	ADDQ         cStep+8(FP), R9
 	VADDPD       (R9), Y3, Y3
@@ -11328,7 +11332,7 @@ l535:
 	VADDPD       (R9), Y5, Y5
 	ADDQ         cStep+8(FP), R9
 
-l536:
+l535:
 	VMOVUPS Y2, (AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
@@ -11342,39 +11346,39 @@ l536:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x04, DI
-	JMP     l533
+	JMP     l532
 
-l534:
-l537:
+l533:
+l536:
 	CMPQ   DI, $0x01
-	JL     l538
+	JL     l537
 	VXORPS X2, X2, X2
 	MOVQ   b+40(FP), R8
 	MOVQ   CX, R9
 	MOVQ   depth+64(FP), R10
 
-l539:
+l538:
 	VMOVUPS      (R8), Y1
 	VBROADCASTSD (R9), Y0
 	VFMADD231PD  Y1, Y0, Y2
 	ADDQ         BX, R9
 	ADDQ         SI, R8
 	DECQ         R10
-	JNZ          l539
+	JNZ          l538
 	MOVQ         AX, R8
 	CMPB         add+72(FP), $0x00
-	JE           l540
+	JE           l539
 	VADDPD       (R8), Y2, Y2
 	ADDQ         cStep+8(FP), R8
 
-l540:
+l539:
 	VMOVUPS Y2, (AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x01, DI
-	JMP     l537
+	JMP     l536
 
-l538:
+l537:
 	VZEROUPPER
 	RET
 
@@ -11401,7 +11405,7 @@ TEXT ·add64x4avx2(SB), NOSPLIT, $0-120
 	MOVQ         yRowStep+96(FP), R11
 	MOVQ         rows+16(FP), R12
 
-l541:
+l540:
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (SI), Y1
 	VMULPD       (CX), Y4, Y2
@@ -11415,7 +11419,7 @@ l541:
 	ADDQ         R10, BX
 	ADDQ         R11, SI
 	DECQ         R12
-	JNZ          l541
+	JNZ          l540
 	VZEROUPPER
 	RET
 
@@ -11432,9 +11436,9 @@ TEXT ·dots64x4avx2(SB), NOSPLIT, $32-64
 	VXORPS X2, X2, X2
 	VXORPS X6, X6, X6
 
-l542:
+l541:
 	CMPQ         BX, $0x02
-	JL           l543
+	JL           l542
 	VBROADCASTSD (DX), Y0
 	VMULPD       (AX), Y0, Y1
 	VFMADD231PD  (CX), Y1, Y2
@@ -11448,12 +11452,12 @@ l542:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x02, BX
-	JMP          l542
+	JMP          l541
 
+l542:
 l543:
-l544:
 	CMPQ         BX, $0x01
-	JL           l545
+	JL           l544
 	VBROADCASTSD (DX), Y0
 	VMULPD       (AX), Y0, Y1
 	VFMADD231PD  (CX), Y1, Y2
@@ -11461,9 +11465,9 @@ l544:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x01, BX
-	JMP          l544
+	JMP          l543
 
-l545:
+l544:
 	MOVQ    sums+0(FP), AX
 	VADDPD  Y2, Y6, Y2
 	VMOVUPS Y2, (SP)
@@ -11486,7 +11490,7 @@ TEXT ·gather64x4avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l546:
+l545:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -11496,7 +11500,7 @@ l546:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l546
+	JNZ     l545
 	VZEROUPPER
 	RET
 
@@ -11510,7 +11514,7 @@ TEXT ·scatter64x4avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l547:
+l546:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -11520,7 +11524,7 @@ l547:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l547
+	JNZ     l546
 	VZEROUPPER
 	RET
 
@@ -11540,7 +11544,7 @@ TEXT ·laplacenarrow64x4avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l548:
+l547:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSD (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -11550,9 +11554,9 @@ l548:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l550
+	JGE          l549
 
-l549:
+l548:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -11565,16 +11569,16 @@ l549:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l549
+	JL           l548
 
-l550:
+l549:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	ADDQ    dstStep+8(FP), R10
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l548
+	JNZ     l547
 	VZEROUPPER
 	RET
 
@@ -11594,7 +11598,7 @@ TEXT ·laplacewide64x4avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l551:
+l550:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSD (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -11604,9 +11608,9 @@ l551:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l553
+	JGE          l552
 
-l552:
+l551:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -11618,16 +11622,16 @@ l552:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l552
+	JL           l551
 
-l553:
+l552:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS Y6, (R10)
 	ADDQ    dstStep+8(FP), R10
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l551
+	JNZ     l550
 	VZEROUPPER
 	RET
 
@@ -11642,9 +11646,9 @@ TEXT ·product64x2avx2(SB), NOSPLIT, $0-73
 	MOVQ rows+56(FP), DI
 	LEAQ (DX)(DX*2), R8
 
-l554:
+l553:
 	CMPQ   DI, $0x08
-	JL     l555
+	JL     l554
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
@@ -11658,7 +11662,7 @@ l554:
 	LEAQ   (CX)(DX*4), R11
 	MOVQ   depth+64(FP), R12
 
-l556:
+l555:
 	VMOVUPS      (R9), X1
 	VBROADCASTSD (R10), Y0
 	VFMADD231PD  X1, X0, X2
@@ -11680,10 +11684,10 @@ l556:
 	ADDQ         BX, R11
 	ADDQ         SI, R9
 	DECQ         R12
-	JNZ          l556
+	JNZ          l555
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l557
+	JE           l556
 	VADDPD       (R9), X2, X2
 	ADDQ         cStep+8(FP), R9
 	VADDPD       (R9), X3, X3
@@ -11701,7 +11705,7 @@ l556:
 	VADDPD       (R9), X9, X9
 	ADDQ         cStep+8(FP), R9
 
-l557:
+l556:
 	VMOVUPS X2, (AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
@@ -11727,12 +11731,12 @@ l557:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x08, DI
-	JMP     l554
+	JMP     l553
 
-l555:
-l558:
+l554:
+l557:
 	CMPQ   DI, $0x04
-	JL     l559
+	JL     l558
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
@@ -11741,7 +11745,7 @@ l558:
 	MOVQ   CX, R10
 	MOVQ   depth+64(FP), R11
 
-l560:
+l559:
 	VMOVUPS      (R9), X1
 	VBROADCASTSD (R10), Y0
 	VFMADD231PD  X1, X0, X2
@@ -11754,10 +11758,10 @@ l560:
 	ADDQ         BX, R10
 	ADDQ         SI, R9
 	DECQ         R11
-	JNZ          l560
+	JNZ          l559
 	MOVQ         AX, R9
 	CMPB         add+72(FP), $0x00
-	JE           l561
+	JE           l560
 	VADDPD       (R9), X2, X2
 	ADDQ         cStep+8(FP), R9
 	VADDPD       (R9), X3, X3
@@ -11767,7 +11771,7 @@ l560:
 	VADDPD       (R9), X5, X5
 	ADDQ         cStep+8(FP), R9
 
-l561:
+l560:
 	VMOVUPS X2, (AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
@@ -11781,39 +11785,39 @@ l561:
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x04, DI
-	JMP     l558
+	JMP     l557
 
-l559:
-l562:
+l558:
+l561:
 	CMPQ   DI, $0x01
-	JL     l563
+	JL     l562
 	VXORPS X2, X2, X2
 	MOVQ   b+40(FP), R8
 	MOVQ   CX, R9
 	MOVQ   depth+64(FP), R10
 
-l564:
+l563:
 	VMOVUPS      (R8), X1
 	VBROADCASTSD (R9), Y0
 	VFMADD231PD  X1, X0, X2
 	ADDQ         BX, R9
 	ADDQ         SI, R8
 	DECQ         R10
-	JNZ          l564
+	JNZ          l563
 	MOVQ         AX, R8
 	CMPB         add+72(FP), $0x00
-	JE           l565
+	JE           l564
 	VADDPD       (R8), X2, X2
 	ADDQ         cStep+8(FP), R8
 
-l565:
+l564:
 	VMOVUPS X2, (AX)
 	ADDQ    cStep+8(FP), AX
 	ADDQ    DX, CX
 	SUBQ    $0x01, DI
-	JMP     l562
+	JMP     l561
 
-l563:
+l562:
 	VZEROUPPER
 	RET
 
@@ -11840,7 +11844,7 @@ TEXT ·add64x2avx2(SB), NOSPLIT, $0-120
 	MOVQ         yRowStep+96(FP), R11
 	MOVQ         rows+16(FP), R12
 
-l566:
+l565:
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (SI), Y1
 	VMULPD       (CX), X4, X2
@@ -11854,7 +11858,7 @@ l566:
 	ADDQ         R10, BX
 	ADDQ         R11, SI
 	DECQ         R12
-	JNZ          l566
+	JNZ          l565
 	VZEROUPPER
 	RET
 
@@ -11871,9 +11875,9 @@ TEXT ·dots64x2avx2(SB), NOSPLIT, $16-64
 	VXORPS X2, X2, X2
 	VXORPS X6, X6, X6
 
-l567:
+l566:
 	CMPQ         BX, $0x02
-	JL           l568
+	JL           l567
 	VBROADCASTSD (DX), Y0
 	VMULPD       (AX), X0, X1
 	VFMADD231PD  (CX), X1, X2
@@ -11887,12 +11891,12 @@ l567:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x02, BX
-	JMP          l567
+	JMP          l566
 
+l567:
 l568:
-l569:
 	CMPQ         BX, $0x01
-	JL           l570
+	JL           l569
 	VBROADCASTSD (DX), Y0
 	VMULPD       (AX), X0, X1
 	VFMADD231PD  (CX), X1, X2
@@ -11900,9 +11904,9 @@ l569:
 	ADDQ         DI, CX
 	ADDQ         R8, DX
 	SUBQ         $0x01, BX
-	JMP          l569
+	JMP          l568
 
-l570:
+l569:
 	MOVQ    sums+0(FP), AX
 	VADDPD  X2, X6, X2
 	VMOVUPS X2, (SP)
@@ -11922,7 +11926,7 @@ TEXT ·gather64x2avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l571:
+l570:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -11932,7 +11936,7 @@ l571:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l571
+	JNZ     l570
 	VZEROUPPER
 	RET
 
@@ -11946,7 +11950,7 @@ TEXT ·scatter64x2avx2(SB), NOSPLIT, $0-48
 	MOVQ index+32(FP), SI
 	MOVQ rows+40(FP), DI
 
-l572:
+l571:
 	MOVLQSX (SI), R8
 	IMULQ   BX, R8
 	ADDQ    DX, R8
@@ -11956,7 +11960,7 @@ l572:
 	ADDQ    CX, AX
 	ADDQ    $0x04, SI
 	DECQ    DI
-	JNZ     l572
+	JNZ     l571
 	VZEROUPPER
 	RET
 
@@ -11976,7 +11980,7 @@ TEXT ·laplacenarrow64x2avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l573:
+l572:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSD (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -11986,9 +11990,9 @@ l573:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l575
+	JGE          l574
 
-l574:
+l573:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -12001,16 +12005,16 @@ l574:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l574
+	JL           l573
 
-l575:
+l574:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS X6, (R10)
 	ADDQ    dstStep+8(FP), R10
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l573
+	JNZ     l572
 	VZEROUPPER
 	RET
 
@@ -12030,7 +12034,7 @@ TEXT ·laplacewide64x2avx2(SB), NOSPLIT, $0-104
 	ADDQ    weights+64(FP), R11
 	MOVQ    rows+96(FP), R12
 
-l576:
+l575:
 	MOVQ         diagonal+80(FP), R10
 	VBROADCASTSD (R10), Y0
 	ADDQ         diagonalStep+88(FP), R10
@@ -12040,9 +12044,9 @@ l576:
 	ADDQ         $0x04, DX
 	MOVLQSX      (DX), R10
 	CMPQ         R9, R10
-	JGE          l578
+	JGE          l577
 
-l577:
+l576:
 	MOVLQSX      (SI)(R9*4), R13
 	IMULQ        CX, R13
 	PREFETCHT0   (AX)(R13*1)
@@ -12054,16 +12058,16 @@ l577:
 	ADDQ         DI, R11
 	INCQ         R9
 	CMPQ         R9, R10
-	JL           l577
+	JL           l576
 
-l578:
+l577:
 	MOVQ    dst+0(FP), R10
 	VMOVUPS X6, (R10)
 	ADDQ    dstStep+8(FP), R10
 	MOVQ    R10, dst+0(FP)
 	ADDQ    CX, R8
 	DECQ    R12
-	JNZ     l576
+	JNZ     l575
 	VZEROUPPER
 	RET
 
@@ -12092,9 +12096,9 @@ TEXT ·measureEuclidean64x16avx2(SB), NOSPLIT, $0-72
 	SHLQ         $0x03, DI
 	LEAQ         (DI)(DI*2), R8
 
-l579:
+l578:
 	CMPQ   SI, $0x02
-	JL     l580
+	JL     l579
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
@@ -12107,7 +12111,7 @@ l579:
 	MOVQ   DX, R9
 	MOVQ   dims+48(FP), R10
 
-l581:
+l580:
 	VBROADCASTSD (R9), Y4
 	VSUBPD       (R8), Y4, Y5
 	VFMADD231PD  Y5, Y5, Y6
@@ -12129,7 +12133,7 @@ l581:
 	ADDQ         $0x08, R9
 	ADDQ         $0x00000080, R8
 	DECQ         R10
-	JNZ          l581
+	JNZ          l580
 	VMINPD       Y2, Y6, Y6
 	VPADDQ       Y1, Y6, Y6
 	VANDNPD      Y6, Y0, Y6
@@ -12201,12 +12205,12 @@ l581:
 	ADDQ         $0x04, BX
 	ADDQ         DI, DX
 	SUBQ         $0x02, SI
-	JMP          l579
+	JMP          l578
 
-l580:
-l582:
+l579:
+l581:
 	CMPQ   SI, $0x01
-	JL     l583
+	JL     l582
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
@@ -12215,7 +12219,7 @@ l582:
 	MOVQ   DX, R9
 	MOVQ   dims+48(FP), R10
 
-l584:
+l583:
 	VBROADCASTSD (R9), Y4
 	VSUBPD       (R8), Y4, Y5
 	VFMADD231PD  Y5, Y5, Y6
@@ -12228,7 +12232,7 @@ l584:
 	ADDQ         $0x08, R9
 	ADDQ         $0x00000080, R8
 	DECQ         R10
-	JNZ          l584
+	JNZ          l583
 	VMINPD       Y2, Y6, Y6
 	VPADDQ       Y1, Y6, Y6
 	VANDNPD      Y6, Y0, Y6
@@ -12265,9 +12269,9 @@ l584:
 	ADDQ         $0x04, BX
 	ADDQ         DI, DX
 	SUBQ         $0x01, SI
-	JMP          l582
+	JMP          l581
 
-l583:
+l582:
 	SUBQ keys+0(FP), AX
 	SHRQ $0x07, AX
 	MOVQ AX, ret+64(FP)
@@ -12299,9 +12303,9 @@ TEXT ·measureManhattan64x16avx2(SB), NOSPLIT, $0-72
 	SHLQ         $0x03, DI
 	LEAQ         (DI)(DI*2), R8
 
-l585:
+l584:
 	CMPQ   SI, $0x02
-	JL     l586
+	JL     l585
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
@@ -12314,7 +12318,7 @@ l585:
 	MOVQ   DX, R9
 	MOVQ   dims+48(FP), R10
 
-l587:
+l586:
 	VBROADCASTSD (R9), Y4
 	VSUBPD       (R8), Y4, Y5
 	VANDNPD      Y5, Y3, Y5
@@ -12344,7 +12348,7 @@ l587:
 	ADDQ         $0x08, R9
 	ADDQ         $0x00000080, R8
 	DECQ         R10
-	JNZ          l587
+	JNZ          l586
 	VMINPD       Y2, Y6, Y6
 	VPADDQ       Y1, Y6, Y6
 	VANDNPD      Y6, Y0, Y6
@@ -12416,12 +12420,12 @@ l587:
 	ADDQ         $0x04, BX
 	ADDQ         DI, DX
 	SUBQ         $0x02, SI
-	JMP          l585
+	JMP          l584
 
-l586:
-l588:
+l585:
+l587:
 	CMPQ   SI, $0x01
-	JL     l589
+	JL     l588
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
@@ -12430,7 +12434,7 @@ l588:
 	MOVQ   DX, R9
 	MOVQ   dims+48(FP), R10
 
-l590:
+l589:
 	VBROADCASTSD (R9), Y4
 	VSUBPD       (R8), Y4, Y5
 	VANDNPD      Y5, Y3, Y5
@@ -12447,7 +12451,7 @@ l590:
 	ADDQ         $0x08, R9
 	ADDQ         $0x00000080, R8
 	DECQ         R10
-	JNZ          l590
+	JNZ          l589
 	VMINPD       Y2, Y6, Y6
 	VPADDQ       Y1, Y6, Y6
 	VANDNPD      Y6, Y0, Y6
@@ -12484,9 +12488,9 @@ l590:
 	ADDQ         $0x04, BX
 	ADDQ         DI, DX
 	SUBQ         $0x01, SI
-	JMP          l588
+	JMP          l587
 
-l589:
+l588:
 	SUBQ keys+0(FP), AX
 	SHRQ $0x07, AX
 	MOVQ AX, ret+64(FP)
@@ -12517,7 +12521,7 @@ TEXT ·reachesEuclidean64x16avx2(SB), NOSPLIT, $0-41
 	VXORPS       X10, X10, X10
 	MOVQ         dims+24(FP), DX
 
-l591:
+l590:
 	VBROADCASTSD (CX), Y4
 	VBROADCASTSD 8(CX), Y6
 	VMAXPD       (AX), Y4, Y5
@@ -12539,7 +12543,7 @@ l591:
 	ADDQ         $0x10, CX
 	ADDQ         $0x00000080, AX
 	DECQ         DX
-	JNZ          l591
+	JNZ          l590
 	VMINPD       Y2, Y7, Y7
 	VPADDQ       Y1, Y7, Y7
 	VANDNPD      Y7, Y0, Y7
@@ -12591,7 +12595,7 @@ TEXT ·reachesManhattan64x16avx2(SB), NOSPLIT, $0-41
 	VXORPS       X10, X10, X10
 	MOVQ         dims+24(FP), DX
 
-l592:
+l591:
 	VBROADCASTSD (CX), Y4
 	VBROADCASTSD 8(CX), Y6
 	VMAXPD       (AX), Y4, Y5
@@ -12617,7 +12621,7 @@ l592:
 	ADDQ         $0x10, CX
 	ADDQ         $0x00000080, AX
 	DECQ         DX
-	JNZ          l592
+	JNZ          l591
 	VMINPD       Y2, Y7, Y7
 	VPADDQ       Y1, Y7, Y7
 	VANDNPD      Y7, Y0, Y7
@@ -12651,9 +12655,9 @@ TEXT ·insert64x16avx2(SB), NOSPLIT, $0-32
 	MOVQ keys+16(FP), AX
 	MOVQ count+24(FP), CX
 
-l593:
+l592:
 	CMPQ    CX, $0x02
-	JL      l594
+	JL      l593
 	VMOVUPS (AX), Y2
 	VMOVUPS 32(AX), Y3
 	VMOVUPS 64(AX), Y4
@@ -12667,7 +12671,7 @@ l593:
 	MOVQ    best+0(FP), DX
 	MOVQ    k+8(FP), BX
 
-l595:
+l594:
 	VMOVUPS (DX), Y0
 	VMINPD  Y0, Y2, Y1
 	VMAXPD  Y0, Y2, Y2
@@ -12694,14 +12698,14 @@ l595:
 	VMOVUPS Y0, 96(DX)
 	ADDQ    $0x00000080, DX
 	DECQ    BX
-	JNZ     l595
+	JNZ     l594
 	SUBQ    $0x02, CX
-	JMP     l593
+	JMP     l592
 
-l594:
-l596:
+l593:
+l595:
 	CMPQ    CX, $0x01
-	JL      l597
+	JL      l596
 	VMOVUPS (AX), Y2
 	VMOVUPS 32(AX), Y3
 	VMOVUPS 64(AX), Y4
@@ -12710,7 +12714,7 @@ l596:
 	MOVQ    best+0(FP), DX
 	MOVQ    k+8(FP), BX
 
-l598:
+l597:
 	VMOVUPS (DX), Y0
 	VMINPD  Y0, Y2, Y1
 	VMAXPD  Y0, Y2, Y2
@@ -12729,48 +12733,60 @@ l598:
 	VMOVUPS Y1, 96(DX)
 	ADDQ    $0x00000080, DX
 	DECQ    BX
-	JNZ     l598
+	JNZ     l597
 	SUBQ    $0x01, CX
-	JMP     l596
+	JMP     l595
 
-l597:
+l596:
 	VZEROUPPER
 	RET
 
-// func rotate64x8avx2(x *float64, y *float64, count int, c float64, s float64)
+// func rotate64x16avx2(last *float64, rotations *byte, count int)
 // Requires: AVX, FMA3
-TEXT ·rotate64x8avx2(SB), NOSPLIT, $0-40
-	MOVQ         x+0(FP), AX
-	MOVQ         y+8(FP), CX
-	VBROADCASTSD c+24(FP), Y0
-	VBROADCASTSD s+32(FP), Y1
-	MOVQ         count+16(FP), DX
+TEXT ·rotate64x16avx2(SB), NOSPLIT, $0-24
+	MOVQ    last+0(FP), AX
+	MOVQ    rotations+8(FP), CX
+	VMOVUPS (AX), Y4
+	VMOVUPS 32(AX), Y5
+	VMOVUPS 64(AX), Y6
+	VMOVUPS 96(AX), Y7
+	MOVQ    count+16(FP), DX
 
-l599:
-	CMPQ         DX, $0x08
-	JL           l600
-	VMOVUPS      (AX), Y2
-	VMOVUPS      32(AX), Y3
-	VMOVUPS      (CX), Y4
-	VMOVUPS      32(CX), Y5
-	VMULPD       Y2, Y0, Y6
-	VMULPD       Y2, Y1, Y8
-	VFNMADD231PD Y4, Y1, Y6
-	VFMADD231PD  Y4, Y0, Y8
-	VMULPD       Y3, Y0, Y7
-	VMULPD       Y3, Y1, Y9
-	VFNMADD231PD Y5, Y1, Y7
-	VFMADD231PD  Y5, Y0, Y9
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	VMOVUPS      Y8, (CX)
-	VMOVUPS      Y9, 32(CX)
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, CX
-	SUBQ         $0x08, DX
-	JMP          l599
-
-l600:
+l598:
+	VBROADCASTSD (CX), Y0
+	VBROADCASTSD 8(CX), Y1
+	VMOVUPS      -128(AX), Y2
+	VMULPD       Y4, Y0, Y3
+	VFNMADD231PD Y2, Y1, Y3
+	VMOVUPS      Y3, (AX)
+	VMULPD       Y2, Y0, Y2
+	VFMADD213PD  Y2, Y1, Y4
+	VMOVUPS      -96(AX), Y2
+	VMULPD       Y5, Y0, Y3
+	VFNMADD231PD Y2, Y1, Y3
+	VMOVUPS      Y3, 32(AX)
+	VMULPD       Y2, Y0, Y2
+	VFMADD213PD  Y2, Y1, Y5
+	VMOVUPS      -64(AX), Y2
+	VMULPD       Y6, Y0, Y3
+	VFNMADD231PD Y2, Y1, Y3
+	VMOVUPS      Y3, 64(AX)
+	VMULPD       Y2, Y0, Y2
+	VFMADD213PD  Y2, Y1, Y6
+	VMOVUPS      -32(AX), Y2
+	VMULPD       Y7, Y0, Y3
+	VFNMADD231PD Y2, Y1, Y3
+	VMOVUPS      Y3, 96(AX)
+	VMULPD       Y2, Y0, Y2
+	VFMADD213PD  Y2, Y1, Y7
+	SUBQ         $0x00000080, AX
+	SUBQ         $0x10, CX
+	DECQ         DX
+	JNZ          l598
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
 	VZEROUPPER
 	RET
 
@@ -12782,19 +12798,19 @@ TEXT ·widen(SB), NOSPLIT, $0-48
 	MOVQ cols+40(FP), DX
 	MOVQ rows+32(FP), BX
 
-l601:
+l599:
 	XORQ SI, SI
 
-l602:
+l600:
 	VCVTPS2PD (CX)(SI*4), Y0
 	VMOVUPS   Y0, (AX)(SI*8)
 	ADDQ      $0x04, SI
 	CMPQ      SI, DX
-	JL        l602
+	JL        l600
 	ADDQ      dstStep+8(FP), AX
 	ADDQ      srcStep+24(FP), CX
 	DECQ      BX
-	JNZ       l601
+	JNZ       l599
 	VZEROUPPER
 	RET
 
@@ -12806,19 +12822,19 @@ TEXT ·round(SB), NOSPLIT, $0-48
 	MOVQ cols+40(FP), DX
 	MOVQ rows+32(FP), BX
 
-l603:
+l601:
 	XORQ SI, SI
 
-l604:
+l602:
 	VCVTPD2PSY (CX)(SI*8), X0
 	VMOVUPS    X0, (AX)(SI*4)
 	ADDQ       $0x04, SI
 	CMPQ       SI, DX
-	JL         l604
+	JL         l602
 	ADDQ       dstStep+8(FP), AX
 	ADDQ       srcStep+24(FP), CX
 	DECQ       BX
-	JNZ        l603
+	JNZ        l601
 	VZEROUPPER
 	RET
 
@@ -12832,27 +12848,91 @@ TEXT ·below(SB), NOSPLIT, $0-40
 	XORQ         BX, BX
 	XORQ         SI, SI
 
-l605:
+l603:
 	VCMPPS    $0x0e, (CX)(SI*4), Y0, Y1
 	VMOVMSKPS Y1, DI
 	TESTL     DI, DI
-	JZ        l607
+	JZ        l605
 
-l606:
+l604:
 	BSFL DI, R8
 	ADDL SI, R8
 	MOVL R8, (AX)(BX*4)
 	INCQ BX
 	LEAL -1(DI), R8
 	ANDL R8, DI
-	JNZ  l606
+	JNZ  l604
 
-l607:
+l605:
 	ADDQ $0x08, SI
 	CMPQ SI, DX
-	JL   l605
+	JL   l603
 	MOVQ BX, ret+32(FP)
 	VZEROUPPER
+	RET
+
+// func reflectRow(row *float64, u *float64, w *float64, next *float64, image *float64, vectors int, ownU float64, ownW float64, ownNext float64) float64
+// Requires: AVX, FMA3, SSE2
+TEXT ·reflectRow(SB), NOSPLIT, $0-80
+	MOVQ         row+0(FP), AX
+	MOVQ         u+8(FP), CX
+	MOVQ         w+16(FP), DX
+	MOVQ         next+24(FP), BX
+	MOVQ         image+32(FP), SI
+	MOVQ         vectors+40(FP), DI
+	VBROADCASTSD ownU+48(FP), Y0
+	VBROADCASTSD ownW+56(FP), Y1
+	VBROADCASTSD ownNext+64(FP), Y2
+	XORQ         R8, R8
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+
+l606:
+	CMPQ         DI, $0x02
+	JL           l607
+	VMOVUPS      (AX)(R8*1), Y3
+	VFNMADD231PD (DX)(R8*1), Y0, Y3
+	VFNMADD231PD (CX)(R8*1), Y1, Y3
+	VMOVUPS      Y3, (AX)(R8*1)
+	VFMADD231PD  (BX)(R8*1), Y3, Y5
+	VMOVUPS      (SI)(R8*1), Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VMOVUPS      Y4, (SI)(R8*1)
+	VMOVUPS      32(AX)(R8*1), Y3
+	VFNMADD231PD 32(DX)(R8*1), Y0, Y3
+	VFNMADD231PD 32(CX)(R8*1), Y1, Y3
+	VMOVUPS      Y3, 32(AX)(R8*1)
+	VFMADD231PD  32(BX)(R8*1), Y3, Y6
+	VMOVUPS      32(SI)(R8*1), Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VMOVUPS      Y4, 32(SI)(R8*1)
+	ADDQ         $0x40, R8
+	SUBQ         $0x02, DI
+	JMP          l606
+
+l607:
+l608:
+	CMPQ         DI, $0x01
+	JL           l609
+	VMOVUPS      (AX)(R8*1), Y3
+	VFNMADD231PD (DX)(R8*1), Y0, Y3
+	VFNMADD231PD (CX)(R8*1), Y1, Y3
+	VMOVUPS      Y3, (AX)(R8*1)
+	VFMADD231PD  (BX)(R8*1), Y3, Y5
+	VMOVUPS      (SI)(R8*1), Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VMOVUPS      Y4, (SI)(R8*1)
+	ADDQ         $0x20, R8
+	SUBQ         $0x01, DI
+	JMP          l608
+
+l609:
+	VADDPD       Y6, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X4
+	VADDPD       X4, X5, X5
+	VHADDPD      X5, X5, X5
+	VZEROUPPER
+	MOVSD        X5, ret+72(FP)
 	RET
 
 // func apartnarrow(sums *byte, a *byte, b *byte, vectors int, aScale *byte, bScale *byte)
@@ -12870,9 +12950,9 @@ TEXT ·apartnarrow(SB), NOSPLIT, $0-48
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
 
-l608:
+l610:
 	CMPQ        DX, $0x04
-	JL          l609
+	JL          l611
 	VMULPS      (AX), Y0, Y2
 	VMULPS      (CX), Y1, Y3
 	VSUBPS      Y3, Y2, Y2
@@ -12892,12 +12972,12 @@ l608:
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x04, DX
-	JMP         l608
+	JMP         l610
 
-l609:
-l610:
+l611:
+l612:
 	CMPQ        DX, $0x01
-	JL          l611
+	JL          l613
 	VMULPS      (AX), Y0, Y2
 	VMULPS      (CX), Y1, Y3
 	VSUBPS      Y3, Y2, Y2
@@ -12905,9 +12985,9 @@ l610:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x01, DX
-	JMP         l610
+	JMP         l612
 
-l611:
+l613:
 	VADDPS  Y5, Y4, Y4
 	VADDPS  Y7, Y6, Y6
 	VADDPS  Y6, Y4, Y4
@@ -12931,9 +13011,9 @@ TEXT ·apartwide(SB), NOSPLIT, $0-48
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
 
-l612:
+l614:
 	CMPQ        DX, $0x04
-	JL          l613
+	JL          l615
 	VMULPD      (AX), Y0, Y2
 	VMULPD      (CX), Y1, Y3
 	VSUBPD      Y3, Y2, Y2
@@ -12953,12 +13033,12 @@ l612:
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x04, DX
-	JMP         l612
+	JMP         l614
 
-l613:
-l614:
+l615:
+l616:
 	CMPQ        DX, $0x01
-	JL          l615
+	JL          l617
 	VMULPD      (AX), Y0, Y2
 	VMULPD      (CX), Y1, Y3
 	VSUBPD      Y3, Y2, Y2
@@ -12966,9 +13046,9 @@ l614:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x01, DX
-	JMP         l614
+	JMP         l616
 
-l615:
+l617:
 	VADDPD  Y5, Y4, Y4
 	VADDPD  Y7, Y6, Y6
 	VADDPD  Y6, Y4, Y4

@@ -135,7 +135,7 @@ var avx512 = instructionSet{
 	measure: measures{measureEuclidean64x16avx512, measureManhattan64x16avx512},
 	reaches: reachTests{reachesEuclidean64x16avx512, reachesManhattan64x16avx512},
 	insert:  insert64x16avx512,
-	rotate:  rotate64x8avx512,
+	rotate:  rotate64x16avx512,
 }
 
 var avx2 = instructionSet{
@@ -259,5 +259,5 @@ var avx2 = instructionSet{
 	measure: measures{measureEuclidean64x16avx2, measureManhattan64x16avx2},
 	reaches: reachTests{reachesEuclidean64x16avx2, reachesManhattan64x16avx2},
 	insert:  insert64x16avx2,
-	rotate:  rotate64x8avx2,
+	rotate:  rotate64x16avx2,
 }

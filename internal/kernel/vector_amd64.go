@@ -27,7 +27,7 @@ type instructionSet struct {
 	measure      measures
 	reaches      reachTests
 	insert       func(best *float64, k int, keys *float64, count int)
-	rotate       func(x, y *float64, count int, c, s float64)
+	rotate       func(last *float64, rotations *byte, count int)
 }
 
 // These are indexed by [Group.metric].
@@ -161,13 +161,19 @@ func indexedVector[T Float](direct, indexed Block[T], index []int32, scatter boo
 	})
 }
 
-func rotateVector(x, y []float64, c, s float64) int {
-	count := len(x) &^ 7
-	if active.rotate == nil || count == 0 {
-		return 0
+func rotateVector(panel []float64, rotations []Rotation) bool {
+	if count := len(rotations); active.rotate != nil && count > 0 {
+		active.rotate(&panel[count*Lanes:][:Lanes][0], address(&rotations[count-1]), count)
 	}
-	active.rotate(&x[0], &y[:count][0], count, c, s)
-	return count
+	return active.rotate != nil
+}
+
+func reflectVector(row []float64, r *Reflection, from, own int) (dot float64, done int) {
+	if done = len(row) &^ 3; active.rotate == nil || done == 0 {
+		return 0, 0
+	}
+	part := func(values []float64) *float64 { return &values[from : from+done][0] }
+	return reflectRow(&row[0], part(r.U), part(r.W), part(r.Next), part(r.Image), done/4, r.U[own], r.W[own], r.Next[own]), done
 }
 
 func productVector[T Float](c Block[T], a strided[T], b Block[T], add bool) int {

@@ -212,30 +212,6 @@ func (s strip) laplace(weightType element) string {
 	return name
 }
 
-func (s strip) rotate() string {
-	name := s.begin("rotate", "func(x, y *float64, count int, c, s float64)")
-	const cosine, sine, xs, ys, first, second = 0, 1, 2, 4, 6, 8
-	x, y := param("x"), param("y")
-	VBROADCASTSD(stacked("c"), s.whole(cosine))
-	VBROADCASTSD(stacked("s"), s.whole(sine))
-	inSteps(param("count"), s.bytes/s.size, func() {
-		s.loadRow(x, xs)
-		s.loadRow(y, ys)
-		for p := range s.pieces {
-			VMULPD(s.in(xs, p), s.whole(cosine), s.in(first, p))
-			VMULPD(s.in(xs, p), s.whole(sine), s.in(second, p))
-			VFNMADD231PD(s.in(ys, p), s.whole(sine), s.in(first, p))
-			VFMADD231PD(s.in(ys, p), s.whole(cosine), s.in(second, p))
-		}
-		s.storeRow(first, x)
-		s.storeRow(second, y)
-		ADDQ(U8(s.bytes), x)
-		ADDQ(U8(s.bytes), y)
-	})
-	end()
-	return name
-}
-
 // convert changes the precision of four elements at a time; memory sets its pace.
 func convert(name string, to, from element) {
 	TEXT(name, NOSPLIT, "func(dst *byte, dstStep int, src *byte, srcStep, rows, cols int)")

@@ -30,11 +30,12 @@ func main() {
 		lanes := newStrip(set, wide, 128)
 		fmt.Fprintf(&tables, "measure: measures{%s, %s},\n", lanes.measure(euclidean), lanes.measure(manhattan))
 		fmt.Fprintf(&tables, "reaches: reachTests{%s, %s},\n", lanes.reaches(euclidean), lanes.reaches(manhattan))
-		fmt.Fprintf(&tables, "insert: %s,\nrotate: %s,\n}\n", lanes.insert(), newStrip(set, wide, 64).rotate())
+		fmt.Fprintf(&tables, "insert: %s,\nrotate: %s,\n}\n", lanes.insert(), lanes.rotate())
 	}
 	convert("widen", wide, narrow)
 	convert("round", narrow, wide)
 	below()
+	reflectRow()
 	apart(narrow)
 	apart(wide)
 	Generate()
