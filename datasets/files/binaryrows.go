@@ -20,6 +20,10 @@ type block[T float] struct {
 
 // sift makes t's points of the rows that are finite and have any id needed. It skips or refuses the others.
 func (b block[T]) sift(run parallel.Runner, t *Table, opts *Options) error {
+	flawed := parallel.Map(run, len(b.values), npyChunk, func(_, lo, hi int) bool { return !allFinite(b.values[lo:hi]) })
+	if !slices.Contains(flawed, true) && !slices.Contains(t.IDs, "") {
+		return setPoints(t, b.values, b.width)
+	}
 	kept := 0
 	for i := range t.Rows {
 		if i%sampleRows == 0 {

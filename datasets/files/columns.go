@@ -41,7 +41,7 @@ var ErrNoColumn = errors.New("there is no column")
 func (l *layout) chooseColumns(opts Options, whyNot func(j int) string) (err error) {
 	if l.hasHeader && len(opts.Names) > 0 {
 		for _, name := range opts.Names {
-			if !slices.ContainsFunc(l.columns, func(c column) bool { return strings.EqualFold(c.name, strings.TrimSpace(name)) }) {
+			if l.calledLike(strings.TrimSpace(name)) == nil {
 				return fmt.Errorf("%w %s", ErrNoColumn, quote(name))
 			}
 		}
@@ -87,19 +87,35 @@ func (l *layout) chooseColumns(opts Options, whyNot func(j int) string) (err err
 // find returns the column that has a name or a number.
 func (l *layout) find(name string) (int, error) {
 	name = strings.TrimSpace(name)
-	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
-		matches := func(c column) bool { return name != "" && same(c.name, name) }
-		if j := slices.IndexFunc(l.columns, matches); j >= 0 && slices.ContainsFunc(l.columns[j+1:], matches) {
-			return 0, fmt.Errorf("several columns are called %s: give a number, such as %d for the first", quote(name), j)
-		} else if j >= 0 {
-			return j, nil
-		}
+	like := l.calledLike(name)
+	if exact := slices.DeleteFunc(slices.Clone(like), func(j int) bool { return l.columns[j].name != name }); len(exact) > 0 {
+		like = exact
+	}
+	switch {
+	case name == "":
+	case len(like) == 1:
+		return like[0], nil
+	case len(like) > 1:
+		return 0, fmt.Errorf("several columns are called %s: give a number, such as %d for the first", quote(name), like[0])
 	}
 	// Table.Used calls a column without a name "column 3".
 	if j, err := strconv.Atoi(strings.TrimPrefix(name, "column ")); err == nil && j >= 0 && j < len(l.columns) {
 		return j, nil
 	}
 	return 0, fmt.Errorf("there is no column %s: give a name from the header, or a number from 0 to %d", quote(name), len(l.columns)-1)
+}
+
+// calledLike returns the columns that have a name, in any letter case.
+func (l *layout) calledLike(name string) []int {
+	fold := func(name string) string { return strings.ToLower(strings.ToUpper(name)) }
+	if l.byName == nil {
+		l.byName = make(map[string][]int, len(l.columns))
+		for j, c := range l.columns {
+			key := fold(c.name)
+			l.byName[key] = append(l.byName[key], j)
+		}
+	}
+	return l.byName[fold(name)]
 }
 
 // whyNotCoordinate judges a column of text by its sample.
@@ -137,11 +153,11 @@ func wholeAndRising(rows []sampled, j int, mark byte) (whole, rising bool) {
 // dropIndexes leaves out any running index, which only the values can show: counts
 // says whether l.used[i] counts the rows. It returns the i that stay.
 func (l *layout) dropIndexes(t *Table, counts func(i int) bool) (kept []int) {
+	hasText := slices.ContainsFunc(l.columns, func(c column) bool { return c.leftOut == reasonText })
 	for i, j := range l.used {
 		c := &l.columns[j]
 		// The last column that could be kept is the data, whatever it looks like.
 		if (len(kept) > 0 || i < len(l.used)-1) && counts(i) {
-			hasText := slices.ContainsFunc(l.columns, func(c column) bool { return c.leftOut == reasonText })
 			if l.hasHeader && !coordinateName.MatchString(c.name) || !l.hasHeader && j == 0 && hasText {
 				c.leftOut = reasonIndex
 				continue

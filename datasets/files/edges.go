@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -72,7 +71,7 @@ func numberNodes(run parallel.Runner, chunks []edgeChunk) []string {
 		edges, largest = edges+len(chunk.Row), max(largest, int(chunk.largest))
 	}
 	// A table is far faster than a map, but a few large ids must not make it huge.
-	n := numbering{small: make([]int32, min(largest+1, 4*edges)), large: map[int32]int32{}, named: map[string]int32{}}
+	n := numbering{small: make([]int32, min(largest+1, 4*edges)), large: map[int32]int32{}, named: idIndex{slots: slotsFor(0)}}
 	for c := range chunks {
 		run.Check()
 		chunk := &chunks[c]
@@ -81,11 +80,11 @@ func numberNodes(run parallel.Runner, chunks []edgeChunk) []string {
 				if uint(*code) < uint(len(n.small)) && n.small[*code] != 0 {
 					*code = n.small[*code] - 1
 				} else {
-					*code = n.row(*code, chunk.names)
+					*code = n.row(*code, &chunk.names)
 				}
 			}
 		}
-		chunk.names = nil
+		chunk.names = nameList{}
 	}
 	return slices.Clip(n.ids)
 }
@@ -95,7 +94,10 @@ type numbering struct {
 	ids   []string
 	small []int32
 	large map[int32]int32
-	named map[string]int32
+	// named has the ids that are no plain integers, and ofNamed their rows.
+	named   idIndex
+	ofNamed []int32
+	text    arena
 }
 
 func (n *numbering) add(id string) int32 {
@@ -104,14 +106,16 @@ func (n *numbering) add(id string) int32 {
 }
 
 // row serves every code but a small one that was seen before.
-func (n *numbering) row(code int32, names []string) (row int32) {
+func (n *numbering) row(code int32, names *nameList) (row int32) {
 	switch {
 	case code < 0:
-		if row = n.named[names[^code]]; row == 0 {
-			id := strings.Clone(names[^code])
-			row = n.add(id)
-			n.named[id] = row
+		if i := n.named.find(names.at(^code)); i >= 0 {
+			return n.ofNamed[i] - 1
 		}
+		id := n.text.clone(names.at(^code))
+		n.named.add(id)
+		row = n.add(id)
+		n.ofNamed = append(n.ofNamed, row)
 	case int(code) < len(n.small):
 		row = n.add(strconv.Itoa(int(code)))
 		n.small[code] = row

@@ -3,10 +3,11 @@ package files
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/fiedler/fiedler/internal/csr"
 )
@@ -15,23 +16,44 @@ import (
 // integer stands for itself, and any other is the complement of its place in names.
 type edgeChunk struct {
 	csr.Triplets
-	names   []string
+	names   nameList
 	largest int32
 	fault   placedError
+}
+
+// A nameList holds many ids without a pointer to each, which the collector would have to follow.
+type nameList struct {
+	text []byte
+	ends []int
+}
+
+// add returns the place of the name.
+func (l *nameList) add(name string) int32 {
+	l.text = append(l.text, name...)
+	l.ends = append(l.ends, len(l.text))
+	return int32(len(l.ends) - 1)
+}
+
+func (l *nameList) at(place int32) string {
+	start := 0
+	if place > 0 {
+		start = l.ends[place-1]
+	}
+	return unsafe.String(&l.text[start], l.ends[place]-start)
 }
 
 // edgeScanner parses one chunk after another, reusing its memory.
 type edgeScanner struct {
 	edgeLayout
 	csr.Triplets
-	names  []string
+	names  nameList
 	buffer []byte
 	fields scanner
 }
 
 func (s *edgeScanner) read(file lineFile, number int) (chunk edgeChunk) {
 	text, offset := file.chunk(number, &s.buffer)
-	s.Row, s.Col, s.Weight, s.names = s.Row[:0], s.Col[:0], s.Weight[:0], nil
+	s.Row, s.Col, s.Weight, s.names = s.Row[:0], s.Col[:0], s.Weight[:0], nameList{s.names.text[:0], s.names.ends[:0]}
 	for at := 0; at < len(text); at = nextLine(text, at) {
 		if s.source == 0 && s.target == 1 && (s.named <= 2 || s.named == 3 && s.weight == 2) {
 			at = s.scanPlain(text, at)
@@ -49,9 +71,7 @@ func (s *edgeScanner) read(file lineFile, number int) (chunk edgeChunk) {
 	if slices.ContainsFunc(s.Weight, func(w float64) bool { return w != 1 }) {
 		chunk.Weight = slices.Clone(s.Weight)
 	}
-	if chunk.names = s.names; s.names != nil {
-		s.buffer = nil // The names live in it.
-	}
+	chunk.names = nameList{slices.Clone(s.names.text), slices.Clone(s.names.ends)}
 	return chunk
 }
 
@@ -59,19 +79,25 @@ func (s *edgeScanner) add(source, target int32, weight float64) {
 	s.Row, s.Col, s.Weight = append(s.Row, source), append(s.Col, target), append(s.Weight, weight)
 }
 
-// scanPlain takes lines of integer ids as programs write them, and returns the start of the first other line.
+// scanPlain takes lines of two ids and perhaps a weight as programs write them, and returns the start of the first other line.
 func (s *edgeScanner) scanPlain(text string, at int) int {
 	const window = 20 // Two ids of eight digits, a gap, and a CRLF.
 	for at+window <= len(text) {
 		source, n := plainID(text[at : at+8])
 		target, m := plainID(text[at+n+1 : at+n+9])
-		if n == 0 || m == 0 || text[at+n] != s.separator {
-			break
+		gap, end, weight := at+n, at+n+1+m, 1.0
+		short := n > 0 && m > 0 && text[gap] == s.separator && !plainInID[text[end]]
+		if !short {
+			if gap = endOfPlainID(text, at); gap == at || gap == len(text) || text[gap] != s.separator {
+				break
+			}
+			if end = endOfPlainID(text, gap+1); end == gap+1 || end+1 >= len(text) {
+				break
+			}
 		}
-		end, weight := at+n+1+m, 1.0
+		idsEnd := end
 		if text[end] == s.separator && s.weight == 2 {
-			start := end + 1
-			if weight, end = scanNumber(text, start, '.'); end == start || end+1 >= len(text) || weight*0 != 0 || weight < 0 {
+			if weight, end = scanNumber(text, idsEnd+1, '.'); end == idsEnd+1 || end+1 >= len(text) || weight*0 != 0 || weight < 0 {
 				break
 			}
 		} else if s.named > 2 {
@@ -83,8 +109,26 @@ func (s *edgeScanner) scanPlain(text string, at int) int {
 		if text[end] != '\n' {
 			break
 		}
+		if !short {
+			source, target = s.code(text[at:gap]), s.code(text[gap+1:idsEnd])
+		}
 		s.add(source, target, weight)
 		at = end + 1
+	}
+	return at
+}
+
+// plainInID marks the bytes that can be no separator, space, quote, comment or NetworkX data.
+var plainInID = func() (plain [256]bool) {
+	for c := byte('!'); c <= '~'; c++ {
+		plain[c] = strings.IndexByte(",;|\"#%`{", c) < 0
+	}
+	return plain
+}()
+
+func endOfPlainID(text string, at int) int {
+	for at < len(text) && plainInID[text[at]] {
+		at++
 	}
 	return at
 }
@@ -136,13 +180,12 @@ func (s *edgeScanner) parseLine(line string) error {
 }
 
 func (s *edgeScanner) code(id string) int32 {
-	if isDigit(id[0]) && (id[0] != '0' || len(id) == 1) {
-		if value, err := strconv.ParseInt(id, 10, 32); err == nil {
+	if len(id) <= len("2147483647") && isDigit(id[0]) && (id[0] != '0' || len(id) == 1) {
+		if value, end := scanDigits(id, 0, 0); end == len(id) && value <= math.MaxInt32 {
 			return int32(value)
 		}
 	}
-	s.names = append(s.names, unescape(id))
-	return ^int32(len(s.names) - 1)
+	return ^s.names.add(unescape(id))
 }
 
 func parseWeight(cell string) (float64, error) {

@@ -3,35 +3,35 @@ package files
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 )
 
 // RowIDs translates between rows and what files call them: their ids, or else their numbers from 0.
 type RowIDs struct {
-	rows int
-	ids  []string
-	byID func() map[string]int
+	rows  int
+	ids   []string
+	index func() *idIndex
 }
 
 // NewRowIDs names that many rows. ids is nil, or has one for each.
 func NewRowIDs(rows int, ids []string) RowIDs {
-	return RowIDs{rows, ids, sync.OnceValue(func() map[string]int {
-		byID := make(map[string]int, len(ids))
-		for row, id := range ids {
-			byID[defuse(id)] = row // As a .csv or .tsv file has it.
-		}
-		for row, id := range ids {
-			byID[id] = row
-		}
-		return byID
+	return RowIDs{rows, ids, sync.OnceValue(func() *idIndex {
+		index, _ := indexIDs(allProcessors(), ids)
+		return index
 	})}
 }
 
 // Find returns the row that has an id.
 func (r RowIDs) Find(id string) (int, error) {
 	if r.ids != nil {
-		if row, found := r.byID()[id]; found {
+		if row := r.index().find(id); row >= 0 {
 			return row, nil
+		}
+		if bare := strings.TrimPrefix(id, "'"); defuse(bare) == id { // As a .csv or .tsv file has it.
+			if row := r.index().find(bare); row >= 0 {
+				return row, nil
+			}
 		}
 		return 0, fmt.Errorf("unknown id %s: no row has it", quote(id))
 	}

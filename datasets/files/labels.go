@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -37,26 +36,36 @@ func ReadLabels(ctx context.Context, path string) (*Labels, error) {
 // Of returns the label of each id, or -1 where the file has none. It also counts the
 // ids that the file gives a label other than -1, but that are not among those.
 func (l *Labels) Of(ids []string) (labels []int, unused int) {
-	byID := make(map[string]int, len(l.IDs))
-	for row, id := range l.IDs {
-		if l.Values[row] >= 0 {
-			byID[id] = l.Values[row]
+	run := allProcessors()
+	index, _ := indexIDs(run, l.IDs)
+	labels = make([]int, len(ids))
+	run.For(len(ids), rowsPerTask, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			row := index.find(ids[i])
+			if row < 0 || l.Values[row] < 0 {
+				row = index.find(defuse(ids[i]))
+			}
+			if labels[i] = -1; row >= 0 {
+				labels[i] = max(-1, l.Values[row])
+			}
+		}
+	})
+	return labels, countLabelled(l.Values[:len(l.IDs)]) - countLabelled(labels)
+}
+
+func countLabelled(labels []int) (count int) {
+	for _, label := range labels {
+		if label >= 0 {
+			count++
 		}
 	}
-	labels, unused = slices.Repeat([]int{-1}, len(ids)), len(byID)
-	for i, id := range ids {
-		label, present := byID[id]
-		if !present {
-			label, present = byID[defuse(id)]
-		}
-		if present {
-			labels[i], unused = label, unused-1
-		}
-	}
-	return labels, unused
+	return count
 }
 
 func readLabels(run parallel.Runner, in source, name string) (*Labels, error) {
+	if labels := quickLabels(run, in, name); labels != nil {
+		return labels, nil
+	}
 	text, err := readLabelText(run, in, name)
 	if err != nil {
 		return nil, err
@@ -66,16 +75,29 @@ func readLabels(run parallel.Runner, in source, name string) (*Labels, error) {
 	if len(rows) == 0 {
 		return nil, ErrNoRows
 	}
-	r := labelReader{width: min(2, usualWidth(rows)), classes: map[string]int{}, ids: map[string]int{}}
+	r := labelReader{width: min(2, usualWidth(rows)), classes: map[string]int{}}
 	r.Values = make([]int, 0, countLineEnds(text)+1)
-	s := scanner{text: text, at: rows[0].start, separator: separator}
-	for s.scan() {
+	if r.width == 2 {
+		r.IDs = make([]string, 0, cap(r.Values))
+	}
+	body := scanner{text: text, at: rows[0].start, separator: separator}
+	for s := body; s.at < len(text); {
 		if len(r.Values)%sampleRows == 0 {
 			run.Check()
 		}
-		if err := r.add(&s.record); err != nil {
-			return nil, fmt.Errorf("line %d, row %d: %w", lineNumber(text, s.start), len(r.Values), err)
+		if label, end := scanDigits(text, s.at, 0); r.width == 1 && end > s.at && end < min(s.at+10, len(text)) && text[end] == '\n' {
+			r.Values, r.numbers, s.at = append(r.Values, int(label)), r.numbers+1, end+1
+		} else if s.scanLine() {
+			if err := r.add(&s.record); err != nil {
+				return nil, fmt.Errorf("line %d, row %d: %w", lineNumber(text, s.start), len(r.Values), err)
+			}
 		}
+	}
+	if index, row := indexIDs(run, r.IDs); row >= 0 {
+		for range row + 1 {
+			body.scan()
+		}
+		return nil, fmt.Errorf("line %d, row %d: row %d has the id %s too", lineNumber(text, body.start), row, index.find(r.IDs[row]), quote(r.IDs[row]))
 	}
 	return r.finish(text, name, separator)
 }
@@ -94,59 +116,10 @@ func (r *labelReader) finish(text, name string, separator byte) (*Labels, error)
 	return &r.Labels, nil
 }
 
-// labelSeparator returns what stands between id and label, or '\n'. Class names may hold
-// commas and spaces, so those separate only where the first fields all differ, as ids do.
-func labelSeparator(text string) byte {
-	for _, separator := range []byte("\t,; ") {
-		sample := takeSample(text, separator, sampleRows/10)
-		ids, pairs, integers := map[string]bool{}, 0, 0
-		for _, s := range sample {
-			if s.filled() > 1 || len(s.fields) > 1 && pairs > 0 {
-				ids[s.fields[0]], pairs = true, pairs+1
-				if s.kinds[0] == integer || s.kinds[1] == integer {
-					integers++
-				}
-			}
-		}
-		if 2*pairs >= max(1, len(sample)) && (separator == '\t' || len(ids) == pairs && (separator != ' ' || integers >= max(1, pairs-1))) {
-			return separator
-		}
-	}
-	return '\n'
-}
-
-var labelHeading = regexp.MustCompile(`^(?i:labels?|class|cluster|target|truth|category|group|species|community)$`)
-
-// withoutLabelHeader drops a few distinct lines of words above numbers, or a usual heading above names.
-func withoutLabelHeader(sample []sampled) []sampled {
-	const mostLines = 5
-	label := func(s sampled) string { return s.fields[min(len(s.fields), 2)-1] }
-	seen := map[string]int{}
-	for _, s := range sample {
-		seen[label(s)]++
-	}
-	words := 0
-	for _, s := range sample[:min(mostLines, len(sample))] {
-		paddedTitle := s.filled() == 1 && s.kinds[0] == word && words+1 < len(sample) && sample[words+1].numbers == 0
-		if !paddedTitle && classify(label(s)) != word || seen[label(s)] > 1 && label(s) != "" || s.kinds[0].isNumber() {
-			break
-		}
-		// Nothing below the header is skipped, so that a damaged first row is reported.
-		if words++; s.filled() > 1 || labelHeading.MatchString(label(s)) {
-			break
-		}
-	}
-	if slices.ContainsFunc(sample[words:], func(s sampled) bool { return classify(label(s)).isNumber() && label(s) != "-1" }) {
-		return sample[words:]
-	}
-	return sample[1+slices.IndexFunc(sample[:words], func(s sampled) bool { return labelHeading.MatchString(label(s)) }):]
-}
-
 type labelReader struct {
 	Labels
 	width     int
 	classes   map[string]int // numbered in order of appearance
-	ids       map[string]int // the row of each
 	numbers   int            // how many labels are numbers other than -1
 	firstSeen []firstUse     // of each class
 }
@@ -173,19 +146,19 @@ func (r *labelReader) add(row *record) error {
 		return err
 	}
 	if r.width == 2 {
-		id := unescape(row.fields[0])
-		if earlier, ok := r.ids[id]; ok {
-			return fmt.Errorf("row %d has the id %s too", earlier, quote(id))
-		}
-		r.ids[id], r.IDs = len(r.IDs), append(r.IDs, id)
+		r.IDs = append(r.IDs, unescape(row.fields[0]))
 	}
 	r.Values = append(r.Values, label)
 	return nil
 }
 
+func isLabel(value float64) bool {
+	return value == math.Trunc(value) && value >= -1 && value < min(1<<53, math.MaxInt)
+}
+
 func (r *labelReader) label(cell string, at, row int) (int, error) {
 	if value, ok := parseNumber(cell, '.'); ok && !strings.Contains(cell, ",") {
-		if value != math.Trunc(value) || value < -1 || value >= min(1<<53, math.MaxInt) {
+		if !isLabel(value) {
 			return 0, fmt.Errorf("%s is not a label: use whole numbers from 0, or -1 for none", quote(cell))
 		}
 		if value >= 0 {

@@ -24,7 +24,8 @@ type layout struct {
 	hasHeader bool
 	chosen    bool // the options list the used columns
 	hasID     bool
-	id        int // the column of ids
+	id        int              // the column of ids
+	byName    map[string][]int // the columns by their names in lower case, once one is looked up
 }
 
 type column struct {

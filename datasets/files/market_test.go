@@ -31,9 +31,8 @@ var sameMatrix = []string{
 }
 
 var badMatrices = map[string]string{
-	"":          "the file is empty",
-	"1 1 1\n":   "line 1: a Matrix Market file starts like",
-	"\x1f\x8b.": "compressed",
+	"":        "the file is empty",
+	"1 1 1\n": "line 1: a Matrix Market file starts like",
 	marketBanner + " coordinate complex general\n":                   "line 1: complex matrices are not supported",
 	marketBanner + " array real general\n99999 99999\n1\n":           "line 3: the file is cut off after 1 of its 9999800001",
 	marketBanner + " array real general\n1 1\n1\n2\n":                "line 4: the file has more entries than the 1",

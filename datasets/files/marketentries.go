@@ -32,7 +32,9 @@ func (s *marketScanner) add(row, col int, weight float64) {
 func (s *marketScanner) scan(text string, limit int) (at int, err error) {
 	s.reset()
 	for next := 0; at < len(text); at = next {
-		if !s.array && s.Mirror >= 0 {
+		if s.array {
+			at = s.scanPlainValues(text, at, limit)
+		} else if s.Mirror >= 0 {
 			at = s.scanPlain(text, at, limit)
 		}
 		if s.words, next = splitWords(s.words[:0], text, at); len(s.words) == 0 {
@@ -85,6 +87,19 @@ func (s *marketScanner) scanPlain(text string, at, limit int) int {
 		rows, cols, at = append(rows, int32(row)), append(cols, int32(col)), end+1
 	}
 	s.Row, s.Col = rows, cols
+	return at
+}
+
+// scanPlainValues is scanPlain for an array.
+func (s *marketScanner) scanPlainValues(text string, at, limit int) int {
+	for len(s.Row) < limit {
+		value, end := scanNumber(text, at, '.')
+		if end == at || end == len(text) || !isLineEnd(text[end]) || value*0 != 0 {
+			break
+		}
+		s.add(0, 0, value)
+		at = nextLine(text, end)
+	}
 	return at
 }
 

@@ -49,9 +49,6 @@ func readMarketHeader(f *lineFile) (h marketHeader, err error) {
 
 func (h *marketHeader) parseBanner(line string) error {
 	words := strings.Fields(strings.ToLower(strings.TrimLeft(line, "%")))
-	if strings.HasPrefix(line, "\x1f\x8b") {
-		return errors.New("the file is compressed: unpack it with gunzip")
-	}
 	if len(words) != 5 || words[0] != "matrixmarket" || words[1] != "matrix" {
 		return fmt.Errorf("a Matrix Market file starts like %q, not %s", marketBanner+" coordinate real general", quote(line))
 	}

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"strconv"
@@ -35,14 +34,27 @@ func writeMarket(w io.Writer, m mat.Matrix) error {
 	if _, err := fmt.Fprintf(w, "%s array real general\n%d %d\n", marketBanner, rows, cols); err != nil {
 		return err
 	}
-	return writeCells(w, mat.Transpose{Matrix: m}, func(text []byte, v float64, _, _ int) []byte {
-		return append(strconv.AppendFloat(text, v, 'g', -1, 64), '\n')
+	return writeRows(w, rows*cols, 1, func(text []byte, lo, hi int) []byte {
+		// Gathered first, so that the cache misses down a column overlap.
+		var values [256]float64
+		for i, j := lo%rows, lo/rows; lo < hi; lo += len(values) {
+			some := values[:min(len(values), hi-lo)]
+			for v := range some {
+				if some[v], i = m.At(i, j), i+1; i == rows {
+					i, j = 0, j+1
+				}
+			}
+			for _, v := range some {
+				text = append(strconv.AppendFloat(text, v, 'g', -1, 64), '\n')
+			}
+		}
+		return text
 	})
 }
 
 func writeCoordinates(w io.Writer, a mat.Matrix) (err error) {
 	defer parallel.Catch(&err)
-	run := parallel.New(context.Background(), 0)
+	run := allProcessors()
 	m, err := csr.From(run, a)
 	if err != nil {
 		return err

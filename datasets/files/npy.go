@@ -3,7 +3,6 @@ package files
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -52,53 +51,94 @@ func decodeHalf(dst []float32, raw []byte) {
 	}
 }
 
+// npyChunk is how many values are read at a time. They are checked while still in the cache.
+const npyChunk = 1 << 15
+
 // readNPYValues also reports whether all the values are finite.
 func readNPYValues[T float](run parallel.Runner, in source, h *npyHeader, decoder func([]T, []byte)) (_ []T, finite bool) {
-	// A chunk is checked while it is still in the cache.
-	const chunk = 1 << 15
 	swap := h.size > 1 && h.bigEndian != machineIsBigEndian
-	scratch := parallel.PerWorker(run, func() []byte { return mem.Bytes(make([]uint64, chunk)) })
+	scratch := parallel.PerWorker(run, func() []byte { return mem.Bytes(make([]uint64, npyChunk)) })
+	var flawed atomic.Bool
 	load := func(worker int, dst []T, first int) {
 		offset := h.offset + int64(first)*int64(h.size)
-		if !swap && (h.kind == "f4" || h.kind == "f8") {
+		if h.kind == "f4" || h.kind == "f8" {
 			readAt(mem.Bytes(dst), in, offset)
-			return
+			if swap {
+				swapBytes(mem.Bytes(dst), h.size)
+			}
+		} else {
+			raw := scratch(worker)[:len(dst)*h.size]
+			if readAt(raw, in, offset); swap {
+				swapBytes(raw, h.size)
+			}
+			decoder(dst, raw)
 		}
-		raw := scratch(worker)[:len(dst)*h.size]
-		readAt(raw, in, offset)
-		for i := 0; swap && i < len(raw); i += h.size {
-			slices.Reverse(raw[i : i+h.size])
+		if h.kind[0] == 'f' && !allFinite(dst) {
+			flawed.Store(true)
 		}
-		decoder(dst, raw)
 	}
-
 	values := mem.Dirty[T](h.rows * h.columns)
-	step, fill := chunk, func(worker, lo, hi int) { load(worker, values[lo:hi], lo) }
 	if h.fortran {
-		// Enough rows to pay for a read from each column.
-		rows := max(512, chunk/h.columns)
-		buffer := parallel.PerWorker(run, func() []T { return make([]T, rows) })
-		step, fill = rows*h.columns, func(worker, lo, hi int) {
-			column := buffer(worker)[:(hi-lo)/h.columns]
-			for j := range h.columns {
-				load(worker, column, j*h.columnStride+lo/h.columns)
-				for i, v := range column {
-					values[lo+i*h.columns+j] = v
-				}
-			}
+		loadColumns(run, values, h, load)
+	} else {
+		run.For(len(values), npyChunk, func(worker, lo, hi int) { load(worker, values[lo:hi], lo) })
+	}
+	return values, !flawed.Load()
+}
+
+// loadColumns turns Fortran order into rows, a tile at a time.
+func loadColumns[T float](run parallel.Runner, values []T, h *npyHeader, load func(worker int, dst []T, first int)) {
+	const leastColumns = 16 // A cache line of each row.
+	tall := min(h.rows, npyChunk/min(h.columns, leastColumns))
+	wide := npyChunk / tall
+	across := parallel.Chunks(h.columns, wide)
+	buffer := parallel.PerWorker(run, func() []T { return make([]T, npyChunk) })
+	run.Each(across*parallel.Chunks(h.rows, tall), func(worker, task int) {
+		top, left := task/across*tall, task%across*wide
+		rows, columns := min(tall, h.rows-top), min(wide, h.columns-left)
+		tile, together := buffer(worker)[:rows*columns], 1
+		if rows == h.columnStride { // Whole columns follow each other in the file.
+			together = columns
+		}
+		for j := 0; j < columns; j += together {
+			load(worker, tile[j*rows:(j+together)*rows], (left+j)*h.columnStride+top)
+		}
+		transpose(values[top*h.columns+left:], h.columns, tile, rows)
+	})
+}
+
+// transpose puts the columns of a tile, each of that many rows, into rows of dst that are stride apart.
+func transpose[T float](dst []T, stride int, tile []T, rows int) {
+	for i := range rows {
+		row := dst[i*stride:][:len(tile)/rows]
+		for j := range row {
+			row[j] = tile[j*rows+i]
 		}
 	}
-	var damaged atomic.Bool
-	run.For(len(values), step, func(worker, lo, hi int) {
-		if fill(worker, lo, hi); h.kind[0] != 'f' {
-			return
+}
+
+func swapBytes(raw []byte, size int) {
+	for ; len(raw) > 0; raw = raw[size:] {
+		switch size {
+		case 2:
+			raw[0], raw[1] = raw[1], raw[0]
+		case 4:
+			binary.LittleEndian.PutUint32(raw, binary.BigEndian.Uint32(raw))
+		default:
+			binary.LittleEndian.PutUint64(raw, binary.BigEndian.Uint64(raw))
 		}
-		for _, v := range values[lo:hi] {
-			if v*0 != 0 {
-				damaged.Store(true)
-				return
-			}
-		}
-	})
-	return values, !damaged.Load()
+	}
+}
+
+// allFinite has no branch on the values: times 0, only NaN and infinity leave a trace.
+func allFinite[T float](values []T) bool {
+	var a, b T
+	for ; len(values) >= 8; values = values[8:] {
+		a += (values[0]*0 + values[1]*0) + (values[2]*0 + values[3]*0)
+		b += (values[4]*0 + values[5]*0) + (values[6]*0 + values[7]*0)
+	}
+	for _, v := range values {
+		a += v * 0
+	}
+	return a+b == 0
 }

@@ -53,14 +53,16 @@ func TestNPYTypes(t *testing.T) {
 }
 
 func TestNPYFortranOrder(t *testing.T) {
-	const rows, columns = 30_001, 3
-	values := make([]float64, rows*columns)
-	for i := range values {
-		values[i] = float64(i)
-	}
-	got := read(t, "a.npy", npyFile(">f8", "True", "(30001, 3)", values), Options{}).Points
-	if !mat.Equal(got, mat.NewDense(columns, rows, values).T()) {
-		t.Error("the values differ")
+	for _, shape := range [][2]int{{30_001, 3}, {7, 10_001}, {2100, 37}} {
+		rows, columns := shape[0], shape[1]
+		values := make([]float64, rows*columns)
+		for i := range values {
+			values[i] = float64(i)
+		}
+		got := read(t, "a.npy", npyFile(">f8", "True", fmt.Sprintf("(%d, %d)", rows, columns), values), Options{}).Points
+		if !mat.Equal(got, mat.NewDense(columns, rows, values).T()) {
+			t.Errorf("%v: the values differ", shape)
+		}
 	}
 }
 

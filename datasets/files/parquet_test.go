@@ -2,6 +2,8 @@ package files
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,4 +83,51 @@ func TestParquetThatClaimsTooMuch(t *testing.T) {
 	wantError(t, err, "a page claims more")
 	_, err = ReadPoints(t.Context(), save(t, "a.parquet", content[:len(content)/2]), Options{})
 	wantError(t, err, "damaged or cut off")
+}
+
+func TestParquetAcrossPagesAndGroups(t *testing.T) {
+	type row struct {
+		Name   string  `parquet:",dict"`
+		Coded  float64 `parquet:",dict"`
+		Price  int64   `parquet:",decimal(3:18)"`
+		Gappy  *float32
+		Vector []float64 `parquet:",list"`
+	}
+	const length = 100 // So many values need several tiles.
+	rows, want := make([]row, 6000), []float64{}
+	for i := range rows {
+		r := row{fmt.Sprint("r", i), float64(i%7) + 0.5, int64(3000 - i), nil, make([]float64, length)}
+		for j := range r.Vector {
+			r.Vector[j] = float64(i*length + j)
+		}
+		if i%1000 != 999 {
+			r.Gappy = new(float32(i))
+			want = append(append(want, r.Coded, float64(r.Price)/1000, float64(i)), r.Vector...)
+		}
+		rows[i] = r
+	}
+	var content, back strings.Builder
+	must(t, parquet.Write(&content, rows, parquet.PageBufferSize(5000), parquet.MaxRowsPerRowGroup(2500)))
+	opts := Options{Columns: []string{"Coded", "Price", "Gappy", "Vector"}, IDColumn: "Name", SkipMissing: true, KeepCells: true}
+	table := read(t, "a.parquet", content.String(), opts)
+	must(t, table.WriteWithLabels(&back, "b.parquet", "label", make([]int, len(rows))))
+	for _, table := range []*Table{table, read(t, "b.parquet", back.String(), opts)} {
+		if _, got := table.Points.Raw(); !slices.Equal(got, want) || len(table.Skipped) != 6 || table.IDs[5999] != "r5999" {
+			t.Errorf("the values differ, or %d rows are skipped", len(table.Skipped))
+		}
+	}
+}
+
+func TestDecimalsRoundAsBigRatDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 5000 {
+		raw, scale := make([]byte, 1+random.IntN(11)), random.Int32N(32)
+		for i := range raw {
+			raw[i] = []byte{0, 0xff, byte(random.Uint32())}[random.IntN(3)]
+		}
+		v := parquet.FixedLenByteArrayValue(raw)
+		if want, _ := decimalValue(v, scale).Float64(); decimalNumber(v, scale) != want {
+			t.Fatalf("%x at scale %d: got %v, want %v", raw, scale, decimalNumber(v, scale), want)
+		}
+	}
 }

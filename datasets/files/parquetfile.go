@@ -127,81 +127,6 @@ func snappyClaim(body *bufio.Reader, page *format.PageHeader) uint64 {
 	return length
 }
 
-// A cursor reads a leaf column row by row. It unwinds on failure.
-type cursor struct {
-	leaf   *parquet.Column
-	groups []parquet.RowGroup
-	pages  parquet.Pages
-	page   parquet.Page
-	values parquet.ValueReader
-	// ahead is the unread part of buffer.
-	buffer, ahead, row []parquet.Value
-}
-
-func (f *parquetFile) cursor(leaf *parquet.Column) *cursor {
-	return &cursor{leaf: leaf, groups: f.RowGroups(), buffer: make([]parquet.Value, 256)}
-}
-
-func (f *parquetFile) cursors() (all []*cursor) {
-	for _, leaf := range f.leaves {
-		all = append(all, f.cursor(leaf))
-	}
-	return all
-}
-
-// refill reports whether a value lies ahead.
-func (c *cursor) refill() bool {
-	for len(c.ahead) == 0 {
-		var err error
-		switch {
-		case c.values != nil:
-			var n int
-			n, err = c.values.ReadValues(c.buffer)
-			if c.ahead = c.buffer[:n]; n == 0 || err != nil {
-				c.values = nil
-			}
-		case c.pages != nil:
-			if c.page != nil && c.leaf.Type().Kind() < parquet.Int96 || c.leaf.Type().Kind() == parquet.Float || c.leaf.Type().Kind() == parquet.Double {
-				parquet.Release(c.page) // Values of other kinds point into their page.
-			}
-			if c.page, err = c.pages.ReadPage(); err == nil {
-				c.values = c.page.Values()
-			} else {
-				c.page, c.pages = nil, nil
-			}
-		case len(c.groups) > 0:
-			c.pages, c.groups = c.groups[0].ColumnChunks()[c.leaf.Index()].Pages(), c.groups[1:]
-		default:
-			return false
-		}
-		if err != nil && !errors.Is(err, io.EOF) {
-			parallel.Abort(damaged(err))
-		}
-	}
-	return true
-}
-
-// nextRow returns at least one value, which may be null. They last until the next call.
-func (c *cursor) nextRow() []parquet.Value {
-	if len(c.ahead) == 0 && !c.refill() {
-		parallel.Abort(damaged(errFewerRows))
-	}
-	if c.leaf.MaxRepetitionLevel() == 0 {
-		row := c.ahead[:1]
-		c.ahead = c.ahead[1:]
-		return row
-	}
-	c.row, c.ahead = append(c.row[:0], c.ahead[0]), c.ahead[1:]
-	for c.refill() && c.ahead[0].RepetitionLevel() > 0 {
-		n := 1
-		for n < len(c.ahead) && c.ahead[n].RepetitionLevel() > 0 {
-			n++
-		}
-		c.row, c.ahead = append(c.row, c.ahead[:n]...), c.ahead[n:]
-	}
-	return c.row
-}
-
 // leafName is a column's name, with that of any record around it, and without the inner levels of a list.
 func leafName(leaf *parquet.Column) string {
 	name := strings.Join(leaf.Path(), ".")
@@ -230,17 +155,4 @@ func (f *parquetFile) grid() *grid {
 		return nil
 	}
 	return g
-}
-
-// nextCell returns the next row as text.
-func (c *cursor) nextCell() string {
-	row := c.nextRow()
-	if c.leaf.MaxRepetitionLevel() == 0 || len(row) == 1 && row[0].IsNull() {
-		return valueText(c.leaf.Type(), row[0])
-	}
-	items := make([]string, len(row))
-	for i, v := range row {
-		items[i] = valueText(c.leaf.Type(), v)
-	}
-	return "[" + strings.Join(items, ", ") + "]"
 }

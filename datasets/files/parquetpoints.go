@@ -26,9 +26,10 @@ type parquetReader struct {
 
 // A parquetPart is a used column, which fills a run of coordinates: several if it is a list.
 type parquetPart struct {
-	*cursor
-	numberType
+	*numberCursor
 	column, offset, width int
+	// lengths holds, by row of the batch, the lists whose length is not width.
+	lengths map[int]int
 }
 
 func openParquetPoints(in source, opts Options) (_ *parquetReader, err error) {
@@ -51,7 +52,7 @@ func openParquetPoints(in source, opts Options) (_ *parquetReader, err error) {
 	for _, i := range r.dropIndexes(&t, r.countsRows) {
 		j := r.used[i]
 		leaf := file.leaves[j]
-		part := parquetPart{file.cursor(leaf), numberTypeOf(leaf.Type()), j, r.width(), r.listLength(leaf)}
+		part := parquetPart{numberCursor: file.numbers(leaf), column: j, offset: r.width(), width: r.listLength(leaf)}
 		if part.convert == nil || leaf.MaxRepetitionLevel() > 1 {
 			return nil, fmt.Errorf("%s holds neither numbers nor lists of numbers", r.place(j))
 		}
@@ -97,13 +98,8 @@ func (r *parquetReader) chooseLeaves() error {
 
 // head returns the first values of a column of numbers, with NaN for null.
 func (r *parquetReader) head(leaf *parquet.Column, rows int) []float64 {
-	values, c, number := make([]float64, min(rows, r.file.rows)), r.file.cursor(leaf), numberTypeOf(leaf.Type())
-	for i := range values {
-		if values[i] = math.NaN(); c.refill() && !c.ahead[0].IsNull() {
-			values[i] = number.convert(c.ahead[0])
-		}
-		c.nextRow()
-	}
+	values := make([]float64, min(rows, r.file.rows))
+	r.file.numbers(leaf).read(values)
 	return values
 }
 
@@ -119,8 +115,20 @@ func (r *parquetReader) namesRows(leaf *parquet.Column, name string) bool {
 
 func (r *parquetReader) countsRows(i int) bool {
 	leaf := r.file.leaves[r.used[i]]
-	return !r.chosen && leaf.MaxRepetitionLevel() == 0 &&
-		countsRows(r.head(leaf, leastSample), 1, nil) && countsRows(r.head(leaf, batchRows), 1, nil)
+	return !r.chosen && leaf.MaxRepetitionLevel() == 0 && r.mayCountRows(leaf) && countsRows(r.head(leaf, batchRows), 1, nil)
+}
+
+// mayCountRows spares most columns a reading: the file may state a least value that no running index has.
+func (r *parquetReader) mayCountRows(leaf *parquet.Column) bool {
+	number := numberTypeOf(leaf.Type())
+	if chunk, ok := r.file.RowGroups()[0].ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk); ok && number.native {
+		if least, _, stated := chunk.Bounds(); stated {
+			if v := number.convert(least); v > 1 || v != math.Trunc(v) {
+				return false
+			}
+		}
+	}
+	return countsRows(r.head(leaf, leastSample), 1, nil)
 }
 
 // listLength returns that of the first list that has values, or 1.
@@ -150,60 +158,6 @@ func (r *parquetReader) next(run parallel.Runner, limit int) (t *Table, err erro
 		return t, fillFromParquet[float64](run, r, t, 8)
 	}
 	return t, fillFromParquet[float32](run, r, t, 4)
-}
-
-func fillFromParquet[T float](run parallel.Runner, r *parquetReader, t *Table, size float64) error {
-	width := r.width()
-	if err := mem.Check(float64(t.Rows)*float64(width)*size, fmt.Sprintf("a table of %d×%d values", t.Rows, width)); err != nil {
-		return err
-	}
-	// lengths holds, for each part, the rows whose list has the wrong length.
-	values, lengths := mem.Dirty[T](t.Rows*width), make([]map[int]int, len(r.parts))
-	err := run.FirstError(len(r.parts), 1, func(_, p, _ int) (err error) {
-		defer catchDamage(&err)
-		lengths[p] = readPart(run, &r.parts[p], values, width)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	for i := 0; r.ids != nil && i < t.Rows; i++ {
-		if t.IDs = append(t.IDs, r.ids.nextCell()); i%sampleRows == 0 {
-			run.Check()
-		}
-	}
-	return block[T]{values, width, func(row, j int, v float64) error {
-		p := slices.IndexFunc(r.parts, func(p parquetPart) bool { return j < p.offset+p.width })
-		cause := notFinite(v)
-		if length, wrong := lengths[p][row]; wrong {
-			cause = fmt.Errorf("the list has %s, but the first has %d", countValues(length), r.parts[p].width)
-		} else if math.IsNaN(v) {
-			cause = fmt.Errorf("%w (null or NaN)", ErrMissing)
-		}
-		return fmt.Errorf("%s: %w", r.place(r.parts[p].column), cause)
-	}}.sift(run, t, &r.opts)
-}
-
-// readPart fills a part's coordinates, with NaN where it has no value. It returns the lengths that are wrong, by row.
-func readPart[T float](run parallel.Runner, p *parquetPart, values []T, width int) (lengths map[int]int) {
-	lengths = map[int]int{}
-	for i := range len(values) / width {
-		if i%sampleRows == 0 {
-			run.Check()
-		}
-		row, dst := p.nextRow(), values[i*width+p.offset:][:p.width]
-		if len(row) != p.width && (len(row) > 1 || !row[0].IsNull()) {
-			lengths[i] = len(row)
-		}
-		for j := range dst {
-			if len(row) != p.width || row[j].IsNull() {
-				dst[j] = T(math.NaN())
-			} else {
-				dst[j] = T(p.convert(row[j]))
-			}
-		}
-	}
-	return lengths
 }
 
 // keep copies the file, which is about to be closed.

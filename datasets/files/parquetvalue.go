@@ -22,14 +22,15 @@ func logicalType(t parquet.Type) format.LogicalTypeValue {
 type numberType struct {
 	convert       func(parquet.Value) float64
 	narrow, whole bool
+	// native is set if a Go conversion of the stored value gives the number.
+	native bool
 }
 
 func numberTypeOf(t parquet.Type) numberType {
 	switch logical := logicalType(t).(type) {
 	case *format.DecimalType:
 		return numberType{convert: func(v parquet.Value) float64 {
-			number, _ := decimalValue(v, logical.Scale).Float64()
-			return number
+			return decimalNumber(v, logical.Scale)
 		}}
 	case *format.Float16Type:
 		return numberType{narrow: true, convert: func(v parquet.Value) float64 {
@@ -47,11 +48,11 @@ func numberTypeOf(t parquet.Type) numberType {
 	}
 	switch t.Kind() {
 	case parquet.Float:
-		return numberType{narrow: true, convert: func(v parquet.Value) float64 { return float64(v.Float()) }}
+		return numberType{native: true, narrow: true, convert: func(v parquet.Value) float64 { return float64(v.Float()) }}
 	case parquet.Double:
-		return numberType{convert: parquet.Value.Double}
+		return numberType{native: true, convert: parquet.Value.Double}
 	case parquet.Int32, parquet.Int64, parquet.Boolean:
-		return numberType{whole: true, convert: func(v parquet.Value) float64 { return float64(signedValue(v)) }}
+		return numberType{native: true, whole: true, convert: func(v parquet.Value) float64 { return float64(signedValue(v)) }}
 	}
 	return numberType{}
 }
@@ -72,6 +73,28 @@ func unsignedValue(v parquet.Value) uint64 {
 
 // mostDecimals is above any scale in use, and keeps a damaged one from taking all memory.
 const mostDecimals = 100
+
+// decimalNumber rounds a decimal to float64. Most fit in 64 bits, and need no big.Rat.
+func decimalNumber(v parquet.Value, scale int32) float64 {
+	digits, fits := signedValue(v), uint(scale) < uint(len(powersOfFive))
+	if v.Kind() == parquet.ByteArray || v.Kind() == parquet.FixedLenByteArray {
+		digits = 0
+		for i, b := range v.ByteArray() {
+			if i == 0 {
+				digits = int64(int8(b)) >> 8 // The sign.
+			}
+			fits, digits = fits && digits<<8>>8 == digits, digits<<8|int64(b)
+		}
+	}
+	switch {
+	case !fits:
+		number, _ := decimalValue(v, scale).Float64()
+		return number
+	case digits < 0:
+		return -divideByPowerOfTen(uint64(-digits), int(scale))
+	}
+	return divideByPowerOfTen(uint64(digits), int(scale))
+}
 
 func decimalValue(v parquet.Value, scale int32) *big.Rat {
 	digits := big.NewInt(signedValue(v))

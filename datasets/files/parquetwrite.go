@@ -6,9 +6,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/fiedler/fiedler/internal/parallel"
 )
 
 // orderedGroup keeps its fields in order, where a parquet.Group sorts them.
@@ -23,58 +28,102 @@ func optionalField(name string, node parquet.Node) parquet.Field {
 	return parquet.Group{name: parquet.Optional(node)}.Fields()[0]
 }
 
-// atColumn places the value of an optional field.
-func atColumn(v parquet.Value, column int) parquet.Value {
-	if v.IsNull() {
-		return v.Level(0, 0, column)
+// atColumn places the values of an optional field.
+func atColumn(values []parquet.Value, column int) []parquet.Value {
+	for i, v := range values {
+		if v.IsNull() {
+			values[i] = v.Level(0, 0, column)
+		} else {
+			values[i] = v.Level(0, 1, column)
+		}
 	}
-	return v.Level(0, 1, column)
+	return values
 }
 
-// writeParquet writes the rows that produce passes to add.
-func writeParquet(w io.Writer, fields []parquet.Field, produce func(add func(parquet.Row) error) error) error {
+// quickSnappy is Snappy at its usual effort. That of parquet-go takes thrice as long to gain a few bytes.
+type quickSnappy struct{ compress.Codec }
+
+func (quickSnappy) Encode(dst, src []byte) ([]byte, error) {
+	return s2.EncodeSnappy(dst[:cap(dst)], src), nil
+}
+
+// A parquetWriter takes a block of rows at a time, and encodes its columns in parallel.
+type parquetWriter struct {
+	*parquet.Writer
+	run     parallel.Runner
+	buffers [][]parquet.Value
+	// blockRows is the most rows that add takes, and groupRows counts those of the open row group.
+	blockRows, groupRows int
+}
+
+func newParquetWriter(w io.Writer, fields []parquet.Field) *parquetWriter {
 	group := orderedGroup{parquet.Group{}, fields}
 	for _, field := range fields {
 		group.Group[field.Name()] = field
 	}
-	out := parquet.NewWriter(w, parquet.NewSchema("table", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(4*batchRows))
-	rows := make([]parquet.Row, 1)
-	if err := produce(func(row parquet.Row) error {
-		rows[0] = row
-		_, err := out.WriteRows(rows)
+	run := allProcessors()
+	return &parquetWriter{
+		// A column that is copied from another file keeps its dictionary, but only while that stays small.
+		Writer: parquet.NewWriter(w, parquet.NewSchema("table", group), parquet.Compression(quickSnappy{&parquet.Snappy}), parquet.DictionaryMaxBytes(1<<18)),
+		run:    run, buffers: make([][]parquet.Value, run.Workers()), blockRows: max(64, min(1<<14, (1<<18)/len(fields))),
+	}
+}
+
+// add writes that many rows. column appends the values of rows lo to hi of the block, which it is asked for in order.
+func (p *parquetWriter) add(rows int, column func(values []parquet.Value, j, lo, hi int) []parquet.Value) error {
+	const rowsPerGroup = 1 << 18
+	writers := p.ColumnWriters()
+	if err := p.run.FirstError(len(writers), 1, func(worker, j, _ int) (err error) {
+		defer catchDamage(&err)
+		for lo := 0; lo < rows && err == nil; lo += valuesAhead {
+			p.buffers[worker] = column(p.buffers[worker][:0], j, lo, min(lo+valuesAhead, rows))
+			_, err = writers[j].WriteRowValues(p.buffers[worker])
+		}
 		return err
 	}); err != nil {
 		return err
 	}
-	return out.Close()
+	if p.groupRows += rows; p.groupRows < rowsPerGroup {
+		return nil
+	}
+	p.groupRows = 0
+	return p.Flush()
+}
+
+// writeAll is add for all the rows of the file, which it ends.
+func (p *parquetWriter) writeAll(rows int, column func(values []parquet.Value, j, lo, hi int) []parquet.Value) error {
+	for top := 0; top < rows; top += p.blockRows {
+		if err := p.add(min(p.blockRows, rows-top), func(values []parquet.Value, j, lo, hi int) []parquet.Value {
+			return column(values, j, top+lo, top+hi)
+		}); err != nil {
+			return err
+		}
+	}
+	return p.Close()
 }
 
 // writeParquetRows writes optional fields, after any ids.
 func writeParquetRows(w io.Writer, rows int, ids []string, fields []parquet.Field, value func(i, j int) parquet.Value) error {
-	width := len(fields)
+	first := 0
 	if ids != nil {
-		fields = slices.Insert(fields, 0, optionalField("id", parquet.String()))
+		fields, first = slices.Insert(fields, 0, optionalField("id", parquet.String())), 1
 	}
-	return writeParquet(w, fields, func(add func(parquet.Row) error) error {
-		var row parquet.Row
-		for i := range rows {
-			if row = row[:0]; ids != nil {
-				row = append(row, atColumn(textValue(ids[i]), 0))
-			}
-			for j := range width {
-				row = append(row, atColumn(value(i, j), len(row)))
-			}
-			if err := add(row); err != nil {
-				return err
+	return newParquetWriter(w, fields).writeAll(rows, func(values []parquet.Value, j, lo, hi int) []parquet.Value {
+		for i := lo; i < hi; i++ {
+			if j < first {
+				values = append(values, textValue(ids[i]))
+			} else {
+				values = append(values, value(i, j-first))
 			}
 		}
-		return nil
+		return atColumn(values, j)
 	})
 }
 
-// textValue keeps to UTF-8, without which other programs refuse the file.
+// textValue keeps to UTF-8, without which other programs refuse the file. The writer copies the bytes.
 func textValue(text string) parquet.Value {
-	return parquet.ByteArrayValue([]byte(strings.ToValidUTF8(text, "\ufffd")))
+	text = strings.ToValidUTF8(text, "\ufffd")
+	return parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(text), len(text)))
 }
 
 // writeParquetMatrix calls the columns x0, x1 and so on.
@@ -89,54 +138,5 @@ func writeParquetMatrix(w io.Writer, m mat.Matrix, ids []string) error {
 			return parquet.DoubleValue(v)
 		}
 		return parquet.NullValue()
-	})
-}
-
-// writeParquet stores the coordinates as numbers, and other cells as text.
-func (g *grid) writeParquet(w io.Writer, heading string, labels []int) error {
-	var fields []parquet.Field
-	for j, name := range g.columnNames() {
-		node := parquet.String()
-		if g.marks[j] != 0 {
-			node = parquet.Leaf(parquet.DoubleType)
-		}
-		fields = append(fields, optionalField(name, node))
-	}
-	return writeParquet(w, append(fields, optionalField(heading, parquet.Int(64))), func(add func(parquet.Row) error) error {
-		row, i := make(parquet.Row, len(fields)+1), -1
-		return g.rows(func(cells []string) error {
-			for j, cell := range cells {
-				value := parquet.NullValue()
-				if g.marks[j] == 0 && cell != "" {
-					value = textValue(cell)
-				} else if v, ok := parseNumber(cell, g.marks[j]); ok {
-					value = parquet.DoubleValue(v)
-				}
-				row[j] = atColumn(value, j)
-			}
-			i++
-			row[len(cells)] = atColumn(parquet.Int64Value(int64(labels[i])), len(cells))
-			return add(row)
-		})
-	})
-}
-
-// writeWithLabels keeps the types of the columns.
-func (f *parquetFile) writeWithLabels(w io.Writer, heading string, labels []int) (err error) {
-	defer catchDamage(&err)
-	fields := append(slices.Clone(f.Schema().Fields()), optionalField(heading, parquet.Int(64)))
-	return writeParquet(w, fields, func(add func(parquet.Row) error) error {
-		var row parquet.Row
-		cursors := f.cursors()
-		for _, label := range labels {
-			row = row[:0]
-			for _, c := range cursors {
-				row = append(row, c.nextRow()...)
-			}
-			if err := add(append(row, atColumn(parquet.Int64Value(int64(label)), len(cursors)))); err != nil {
-				return err
-			}
-		}
-		return nil
 	})
 }

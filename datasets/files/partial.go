@@ -14,6 +14,10 @@ import (
 // unknown, or else id<TAB>label for any rows.
 func ReadPartialLabels(ctx context.Context, path string, rows RowIDs) (*Labels, error) {
 	return readFile(parallel.New(ctx, 0), path, func(run parallel.Runner, in source) (*Labels, error) {
+		if labels := quickLabels(run, in, path); labels != nil && labels.IDs == nil && len(labels.Values) == rows.rows {
+			labels.IDs = rows.ids
+			return labels, nil
+		}
 		text, err := readLabelText(run, in, path)
 		if err != nil {
 			return nil, err
@@ -135,6 +139,10 @@ func (r *partialReader) nextRow(done int) bool {
 		r.run.Check()
 	}
 	for r.at < len(r.text) {
+		if r.text[r.at] == '\n' { // Most rows are unknown.
+			r.fields, r.start, r.unclosed, r.at = append(r.fields[:0], ""), r.at, false, r.at+1
+			return true
+		}
 		if r.scanLine(); len(r.fields) > 0 {
 			r.fields[0] = strings.TrimRight(r.fields[0], ",;") // A spreadsheet's empty columns.
 			return true

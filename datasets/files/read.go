@@ -139,15 +139,8 @@ func openBinary(in source, opts Options) (binaryReader, error) {
 }
 
 func checkDistinct(run parallel.Runner, ids []string) error {
-	rowOf := make(map[string]int, len(ids))
-	for row, id := range ids {
-		if row%sampleRows == 0 {
-			run.Check()
-		}
-		if earlier, repeated := rowOf[id]; repeated && id != "" {
-			return fmt.Errorf("rows %d and %d have the same id, %s", earlier, row, quote(id))
-		}
-		rowOf[id] = row
+	if index, row := indexIDs(run, ids); row >= 0 {
+		return fmt.Errorf("rows %d and %d have the same id, %s", index.find(ids[row]), row, quote(ids[row]))
 	}
 	return nil
 }

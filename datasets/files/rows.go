@@ -48,6 +48,9 @@ func (l *layout) parseChunks(run parallel.Runner, text string, bounds []int, ski
 		parts[i], faults[i] = l.parseRows(values[first[i]:first[i+1]], text[:bounds[i+1]], bounds[i], skips)
 	})
 	all := &parsed{values: values[:0]}
+	if l.hasID {
+		all.ids = make([]string, 0, len(values)/width)
+	}
 	for i, part := range parts {
 		if f := faults[i]; f != nil {
 			f.row += all.count
@@ -68,6 +71,10 @@ func (l *layout) parseChunks(run parallel.Runner, text string, bounds []int, ski
 // parseRows parses text[start:] into dst.
 func (l *layout) parseRows(dst []float64, text string, start int, skips func(error) bool) (rows parsed, _ *fault) {
 	s, width, filled := scanner{text: text, at: start, separator: l.separator}, len(l.used), 0
+	var ids arena
+	if l.hasID {
+		rows.ids = make([]string, 0, len(dst)/width)
+	}
 	plain := l.plain && !slices.ContainsFunc(l.columns, func(c column) bool { return l.mayGroupByPoints(&c) })
 	for s.at < len(text) {
 		row := dst[filled:]
@@ -91,7 +98,7 @@ func (l *layout) parseRows(dst []float64, text string, start int, skips func(err
 			return rows, &fault{err, s.start, s.end, rows.count, column}
 		}
 		if rows.count++; l.hasID {
-			rows.ids = append(rows.ids, strings.Clone(unescape(s.field(l.id))))
+			rows.ids = append(rows.ids, ids.clone(unescape(s.field(l.id))))
 		}
 	}
 	rows.values = dst[:filled]

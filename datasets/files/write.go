@@ -6,14 +6,19 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/fiedler/fiedler/internal/mem"
 	"github.com/fiedler/fiedler/internal/parallel"
 )
 
 const valuesPerWrite = 1 << 15
+
+// allProcessors runs the calls that take no context.
+func allProcessors() parallel.Runner { return parallel.New(context.Background(), 0) }
 
 // WriteMatrix writes m in the format that the [Extension] of name picks: .npy, .parquet, Matrix
 // Market for .mtx, or text without a header, separated by tabs for .tsv and by commas
@@ -34,12 +39,7 @@ func WriteRows(w io.Writer, name string, m mat.Matrix, ids []string) error {
 	}
 	switch Extension(name) {
 	case ".npy":
-		if _, err := w.Write(npyPreamble("f8", fmt.Sprintf("%d, %d", rows, columns))); err != nil {
-			return err
-		}
-		return writeCells(w, m, func(text []byte, v float64, _, _ int) []byte {
-			return binary.LittleEndian.AppendUint64(text, math.Float64bits(v))
-		})
+		return writeNPY(w, m)
 	case ".mtx":
 		return writeMarket(w, m)
 	case ".parquet":
@@ -62,6 +62,25 @@ func WriteRows(w io.Writer, name string, m mat.Matrix, ids []string) error {
 	})
 }
 
+func writeNPY(w io.Writer, m mat.Matrix) error {
+	rows, columns := m.Dims()
+	if _, err := w.Write(npyPreamble("f8", fmt.Sprintf("%d, %d", rows, columns))); err != nil {
+		return err
+	}
+	dense, ok := m.(*mat.Dense)
+	if !ok || dense.RawMatrix().Stride != columns || machineIsBigEndian {
+		return writeCells(w, m, func(text []byte, v float64, _, _ int) []byte {
+			return binary.LittleEndian.AppendUint64(text, math.Float64bits(v))
+		})
+	}
+	for values := range slices.Chunk(dense.RawMatrix().Data[:rows*columns], 16*valuesPerWrite) {
+		if _, err := w.Write(mem.Bytes(values)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func writeCells(w io.Writer, m mat.Matrix, appendCell func(text []byte, v float64, row, column int) []byte) error {
 	rows, columns := m.Dims()
 	return writeRows(w, rows, columns, func(text []byte, lo, hi int) []byte {
@@ -76,7 +95,7 @@ func writeCells(w io.Writer, m mat.Matrix, appendCell func(text []byte, v float6
 
 // writeRows formats a few chunks of rows at a time in parallel, and writes them in order.
 func writeRows(w io.Writer, rows, columns int, appendRows func(text []byte, lo, hi int) []byte) error {
-	run := parallel.New(context.Background(), 0)
+	run := allProcessors()
 	size := max(1, valuesPerWrite/max(1, columns))
 	buffers := make([][]byte, 2*run.Workers())
 	for first := 0; first < rows; first += size * len(buffers) {

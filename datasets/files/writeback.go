@@ -76,7 +76,7 @@ func (t *Table) WriteWithLabels(w io.Writer, name, heading string, labels []int)
 		return fmt.Errorf("%d rows have %d labels", t.Rows, len(labels))
 	}
 	g := t.original.grid()
-	heading = unusedName(heading, g.names)
+	heading = unusedName(heading, func(name string) bool { return slices.Contains(g.names, name) })
 	if Extension(name) != ".parquet" {
 		return g.writeText(w, name, heading, labels)
 	}
@@ -87,9 +87,9 @@ func (t *Table) WriteWithLabels(w io.Writer, name, heading string, labels []int)
 }
 
 // unusedName numbers a name that is taken.
-func unusedName(name string, taken []string) string {
+func unusedName(name string, taken func(string) bool) string {
 	free := name
-	for n := 2; slices.Contains(taken, free); n++ {
+	for n := 2; taken(free); n++ {
 		free = name + "_" + strconv.Itoa(n)
 	}
 	return free
@@ -133,8 +133,11 @@ func (g *grid) writeText(w io.Writer, name, heading string, labels []int) error 
 
 // columnNames returns names that are neither empty nor repeated.
 func (g *grid) columnNames() (names []string) {
+	taken := map[string]bool{}
 	for j, name := range g.names {
-		names = append(names, unusedName(cmp.Or(strings.ToValidUTF8(name, "\ufffd"), "column "+strconv.Itoa(j)), names))
+		name = cmp.Or(strings.ToValidUTF8(name, "\ufffd"), "column "+strconv.Itoa(j))
+		name = unusedName(name, func(name string) bool { return taken[name] })
+		names, taken[name] = append(names, name), true
 	}
 	return names
 }

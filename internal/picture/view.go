@@ -92,15 +92,27 @@ func arrange(sums *mat.Dense) []complex128 {
 			}
 		}
 	}
+	apart := make([]float64, k*k)
+	measure := func(a int) {
+		for c := range spots {
+			apart[a*k+c] = cmplx.Abs(spots[a] - spots[c])
+			apart[c*k+a] = apart[a*k+c]
+		}
+	}
+	for a := range spots {
+		measure(a)
+	}
 	for step := range passes * k * k {
 		a, b, gain := step/k%k, step%k, 0.0
 		for c := 0; c < k && a < b; c++ {
 			if c != a && c != b {
-				gain += (likeness.At(a, c) - likeness.At(b, c)) * (cmplx.Abs(spots[a]-spots[c]) - cmplx.Abs(spots[b]-spots[c]))
+				gain += (likeness.At(a, c) - likeness.At(b, c)) * (apart[a*k+c] - apart[b*k+c])
 			}
 		}
 		if gain > 1e-6 {
 			spots[a], spots[b] = spots[b], spots[a]
+			measure(a)
+			measure(b)
 		}
 	}
 	return spots
