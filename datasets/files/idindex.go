@@ -23,7 +23,7 @@ func hashID(id string) uint32 { return uint32(maphash.String(idSeed, id)) }
 
 func slotsFor(ids int) []uint64 { return mem.Make[uint64](2 << bits.Len(uint(ids))) }
 
-// indexIDs also returns the first row that repeats an id, or -1. The empty id, which skipped rows may have, is no repeat.
+// indexIDs also returns the first row that repeats an id, or -1.
 func indexIDs(run parallel.Runner, ids []string) (x *idIndex, repeat int) {
 	x, repeat = &idIndex{ids, slotsFor(len(ids))}, -1
 	hashes := mem.Dirty[uint32](len(ids))
@@ -36,7 +36,7 @@ func indexIDs(run parallel.Runner, ids []string) (x *idIndex, repeat int) {
 		for row := lo; row < hi; row++ {
 			if slot := x.slot(ids[row], hashes[row]); *slot == 0 {
 				*slot = uint64(hashes[row])<<32 | uint64(row+1)
-			} else if repeat < 0 && ids[row] != "" {
+			} else if repeat < 0 {
 				repeat = row
 			}
 		}

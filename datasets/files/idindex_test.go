@@ -20,8 +20,8 @@ func TestIDIndexMatchesAMap(t *testing.T) {
 			grown.add(text.clone(id))
 		}
 	}
-	index, repeat := indexIDs(allProcessors(), append(grown.ids, "", "", grown.ids[9]))
-	if repeat != len(rows)+2 || index.find(grown.ids[9]) != 9 {
-		t.Errorf("the first repeat is row %d, want %d", repeat, len(rows)+2)
+	index, repeat := indexIDs(allProcessors(), append(grown.ids, "", grown.ids[9]))
+	if repeat != len(rows)+1 || index.find(grown.ids[9]) != 9 {
+		t.Errorf("the first repeat is row %d, want %d", repeat, len(rows)+1)
 	}
 }

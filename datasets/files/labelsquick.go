@@ -23,7 +23,10 @@ func quickLabels(run parallel.Runner, in source, name string) (l *Labels) {
 	case Extension(name) == ".json":
 		l = jsonNumberLabels(run, in)
 	}
-	if l == nil || len(l.Values) == 0 || checkDistinct(run, l.IDs) != nil {
+	if l == nil || len(l.Values) == 0 {
+		return nil
+	}
+	if _, repeat := indexIDs(run, l.IDs); repeat >= 0 {
 		return nil
 	}
 	return l

@@ -22,7 +22,7 @@ func ReadPartialLabels(ctx context.Context, path string, rows RowIDs) (*Labels, 
 		if err != nil {
 			return nil, err
 		}
-		r := partialReader{run: run, rows: rows, scanner: scanner{text: text, separator: remarkSeparator(text)}}
+		r := partialReader{run: run, rows: rows, scanner: scanner{text: text, separator: remarkSeparator(text, rows)}}
 		r.classes, r.IDs = map[string]int{}, rows.ids
 		if err := r.read(); err != nil {
 			return nil, err

@@ -29,6 +29,8 @@ func TestPartialLabelsOfFourRows(t *testing.T) {
 		"Doe, Jo\n\nDoe, Al\n\n":               "Doe, Jo -1 Doe, Al -1",
 		"1,sure\n\n0,unsure\n\n":               "error: ids and labels, or labels and remarks",
 		"0,x\n0,x\n1,x\n1,x\n":                 `error: line 1, row 0: "0,x" could be one class name, or a label and another column`,
+		"label,note\nb,x\n\nb,x\na,x\n":        "b -1 b a",
+		"label,id\nb,3\na,2\nb,1\na,0\n":       "error: could be one class name",
 		"4\ta\n":                               `error: line 1: unknown id "4"`,
 		"zed\ta\n1\tb\n":                       `error: line 1: unknown id "zed"`,
 		"1\ta\n1\tb\n":                         `error: line 2: the id "1"`,

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/fiedler/fiedler/internal/parallel"
 	"github.com/fiedler/fiedler/knn"
@@ -138,11 +139,19 @@ func openBinary(in source, opts Options) (binaryReader, error) {
 	return newNPYReader(h, in, nil, opts)
 }
 
+// checkDistinct passes over empty ids, which only skipped rows have.
 func checkDistinct(run parallel.Runner, ids []string) error {
-	if index, row := indexIDs(run, ids); row >= 0 {
-		return fmt.Errorf("rows %d and %d have the same id, %s", index.find(ids[row]), row, quote(ids[row]))
+	filled := ids
+	if slices.Contains(ids, "") {
+		filled = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == "" })
 	}
-	return nil
+	_, repeat := indexIDs(run, filled)
+	if repeat < 0 {
+		return nil
+	}
+	id := filled[repeat]
+	first := slices.Index(ids, id)
+	return fmt.Errorf("rows %d and %d have the same id, %s", first, first+1+slices.Index(ids[first+1:], id), quote(id))
 }
 
 // setPoints leaves Points nil if there are no values.

@@ -10,13 +10,13 @@ import (
 // A label file may have a column of remarks, which must not pass for class names or for a part of them.
 
 // remarkSeparator returns what stands between labels and a column of remarks, or 0. It
-// needs proof twice: that the first column holds labels, and that it cannot hold ids.
-func remarkSeparator(text string) byte {
+// needs proof that the first column holds labels, and that no column holds ids.
+func remarkSeparator(text string, ids RowIDs) byte {
 	for _, separator := range []byte("\t,;") {
 		if strings.IndexByte(text, separator) < 0 {
 			continue
 		}
-		if rows := takeSample(text, separator, sampleRows); len(rows) > 1 && startWithLabels(rows) && !startWithIDs(rows) {
+		if rows := takeSample(text, separator, sampleRows); len(rows) > 1 && startWithLabels(rows) && !startWithIDs(rows) && !endWithIDs(rows, ids) {
 			return separator
 		}
 	}
@@ -33,17 +33,25 @@ func startWithLabels(rows []sampled) bool {
 	})
 }
 
-// startWithIDs is false for a remark without an id, and for an id with two remarks.
+// startWithIDs is false for a remark without an id, for an id with two remarks, and for any repeat under a heading of labels.
 func startWithIDs(rows []sampled) bool {
-	second := map[string]string{}
+	second, headed := map[string]string{}, labelHeading.MatchString(rows[0].fields[0])
 	for i, s := range rows {
 		id := s.fields[0]
-		if earlier, seen := second[id]; seen && earlier != s.field(1) || i > 0 && (id == "" || id == "-1") {
+		if earlier, seen := second[id]; seen && (headed || earlier != s.field(1)) || i > 0 && (id == "" || id == "-1") {
 			return false
 		}
 		second[id] = s.field(1)
 	}
 	return true
+}
+
+// endWithIDs recognises label,id, whose lines need not be in the order of the rows.
+func endWithIDs(rows []sampled, ids RowIDs) bool {
+	return !slices.ContainsFunc(rows[1:], func(s sampled) bool {
+		_, err := ids.Find(unescape(s.fields[s.filled()-1]))
+		return err != nil
+	})
 }
 
 var errPairsOrRemarks = errors.New("the file has a line for every row, some empty, so its columns could be ids and labels, or labels and remarks; " +
