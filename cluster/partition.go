@@ -39,16 +39,28 @@ func (j *job) laplacian(g *graph.Graph) *normalize.Laplacian {
 }
 
 func (j *job) solve(l *normalize.Laplacian, count int) spectrum {
+	return j.solveWith(l, count, j.Options.forEigs())
+}
+
+// solveWidely adds vectors after the k-th, for where no clear gap follows it.
+func (j *job) solveWidely(l *normalize.Laplacian, k int) spectrum {
+	options := j.Options.forEigs()
+	options.Spare = widened(k) - k
+	return j.solveWith(l, k, options)
+}
+
+func (j *job) solveWith(l *normalize.Laplacian, count int, options eigs.Options) spectrum {
 	j.clock.Start("eigenvectors")
 	defer j.clock.Start("assign")
 	n, _ := l.Dims()
 	count = min(count, n)
 	if j.Options.Plain { // Those who reproduce papers want converged pairs.
-		pairs := must(eigs.Smallest(j.run.Context(), l, count, j.Options.forEigs()))
+		pairs := must(eigs.Smallest(j.run.Context(), l, count, options))
 		return spectrum{pairs.Summary, kernel.Wrap(kernel.Convert[float32](pairs.Vectors.RawMatrix().Data), count), pairs.Values}
 	}
-	basis := must(eigs.Subspace(j.run.Context(), l, count, j.Options.forEigs()))
+	basis := must(eigs.Subspace(j.run.Context(), l, count, options))
 	vectors, _ := basis.Vectors.Raw()
+	count = len(basis.Values)
 	s := spectrum{basis.Summary, kernel.Wrap(vectors, count), slices.Clone(basis.Values)}
 	if count < n {
 		s.values = append(s.values, max(basis.Next, s.values[count-1]))
@@ -60,6 +72,14 @@ func (j *job) solve(l *normalize.Laplacian, count int) spectrum {
 func (j *job) first(g *graph.Graph, l *normalize.Laplacian) spectrum {
 	if j.K > 0 && j.Options.Plain {
 		return j.solve(l, j.K+1)
+	}
+	if j.K > 1 && g.Geometric() && j.usesExtraVectors() {
+		options := j.Options.forEigs()
+		options.Gap = 0.9 * clearGap // The margin covers the values' last measurement.
+		if s := j.solveWith(l, j.K, options); gapAt(s.values, j.K) >= clearGap {
+			return s
+		}
+		return j.solveWidely(l, j.K)
 	}
 	if j.K > 0 {
 		return j.solve(l, j.K)
@@ -185,7 +205,7 @@ func (j *job) lighten(g *graph.Graph) *graph.Graph {
 // fromSpectrum assigns the nodes, and lowers the cut.
 func (j *job) fromSpectrum(g *graph.Graph, l *normalize.Laplacian, s spectrum, k int) []int32 {
 	if gapAt(s.values, k) < clearGap && len(s.Values) < widened(k) && j.usesExtraVectors() {
-		s = j.solve(l, widened(k))
+		s = j.solveWidely(l, k)
 	}
 	j.record(s, k)
 	labels := j.assign(g, s, k, j.extraVectors(s, k, noGap))

@@ -10,169 +10,97 @@ import (
 
 	"github.com/fiedler/fiedler/internal/kernel"
 	"github.com/fiedler/fiedler/internal/parallel"
-	"github.com/fiedler/fiedler/internal/rows"
 )
-
-// weighted is a set of points whose coordinates count as multiplied by scale.
-type weighted[T kernel.Float] struct {
-	kernel.Block[T]
-	// weights are ones if nil.
-	weights []float64
-	scale   float64
-}
-
-func (x weighted[T]) weight(i int) float64 {
-	if x.weights == nil {
-		return 1
-	}
-	return x.weights[i]
-}
-
-// squaredDistance returns that from point i to a centre.
-func (x weighted[T]) squaredDistance(i int, centre []float64) float64 {
-	var even, odd float64
-	row := x.Row(i)
-	centre = centre[:len(row)]
-	for c := 1; c < len(row); c += 2 {
-		a, b := x.scale*float64(row[c-1])-centre[c-1], x.scale*float64(row[c])-centre[c]
-		even, odd = even+a*a, odd+b*b
-	}
-	if last := len(row) - 1; last%2 == 0 {
-		a := x.scale*float64(row[last]) - centre[last]
-		even += a * a
-	}
-	return even + odd
-}
-
-func (x weighted[T]) copyTo(dst []float64, i int) {
-	for c, v := range x.Row(i) {
-		dst[c] = x.scale * float64(v)
-	}
-}
-
-// draw returns size points, each chosen in proportion to its chance and weighted to make up for that.
-func (x weighted[T]) draw(run parallel.Runner, size int, random *rand.Rand, chance func(i int) float64) weighted[float64] {
-	const chunk = 1 << 14
-	totals := parallel.Map(run, x.Rows, chunk, func(_, lo, hi int) (total float64) {
-		for i := lo; i < hi; i++ {
-			total += chance(i)
-		}
-		return total
-	})
-	ends := floats.CumSum(make([]float64, len(totals)), totals)
-	// One point comes from each of size equal stretches of the total.
-	stretch, marks := ends[len(ends)-1]/float64(size), make([]float64, size)
-	for m := range marks {
-		marks[m] = (float64(m) + random.Float64()) * stretch
-	}
-	sample := weighted[float64]{kernel.NewBlock[float64](size, x.Cols), make([]float64, size), 1}
-	run.For(x.Rows, chunk, func(_, lo, hi int) {
-		sum := 0.0
-		if lo > 0 {
-			sum = ends[lo/chunk-1]
-		}
-		m, end := sort.SearchFloat64s(marks, sum), sort.SearchFloat64s(marks, ends[lo/chunk])
-		if hi == x.Rows {
-			end = size
-		}
-		for i := lo; m < end; i++ {
-			own := chance(i)
-			for sum += own; m < end && (marks[m] < sum || i == hi-1); m++ {
-				x.copyTo(sample.Row(m), i)
-				sample.weights[m] = x.weight(i) * stretch / own
-			}
-		}
-	})
-	return sample
-}
-
-// summary returns few points with nearly the same inertia for any k centres. It samples
-// by sensitivity (Bachem, Lucic and Krause, "Practical coreset constructions", 2017),
-// which favours points far from a rough clustering, so that small clusters are not missed.
-func (x weighted[T]) summary(run parallel.Runner, k int, random *rand.Rand) weighted[float64] {
-	size := 2000 + 40*k
-	if x.Rows <= 2*size {
-		all := weighted[float64]{kernel.NewBlock[float64](x.Rows, x.Cols), x.weights, 1}
-		for i := range x.Rows {
-			x.copyTo(all.Row(i), i)
-		}
-		return all
-	}
-	rough := newLloyd(run, x, seedCentres(run, x.draw(run, size/2, random, x.weight), k, random))
-	cost := math.SmallestNonzeroFloat64
-	for i, d := range rough.upper {
-		cost += x.weight(i) * d * d
-	}
-	return x.draw(run, size, random, func(i int) float64 {
-		return x.weight(i) * (rough.upper[i]*rough.upper[i]/cost + 1/(float64(k)*rough.mass[rough.labels[i]]))
-	})
-}
 
 // seedCentres is greedy k-means++ (Arthur and Vassilvitskii, 2007): of several
 // points drawn by squared distance, the one that lowers the inertia most becomes the next centre.
 func seedCentres(run parallel.Runner, x weighted[float64], k int, random *rand.Rand) kernel.Block[float64] {
-	const batch = 32
-	trials := min(2+2*int(math.Log(float64(k))+0.5), kernel.Lanes)
-	centres, points := kernel.NewBlock[float64](k, x.Cols), x
-	x = sketch(x, random)
-	nearest := slices.Repeat([]float64{math.Inf(1)}, x.Rows)
-	cumulative, keys := make([]float64, x.Rows), make([]float64, 0, x.Rows*kernel.Lanes)
-	group, ids := kernel.NewGroup(x.Cols, 1, x.Rows, false), rows.Identity(run, x.Rows)
-	drawn := make([]int, trials)
-	for c := range k {
+	centres, trials := kernel.NewBlock[float64](k, x.Cols), 2+2*int(math.Log(float64(k))+0.5)
+	s := &seeding{weighted: sketch(x, random), nearest: slices.Repeat([]float64{1}, x.Rows), cumulative: make([]float64, x.Rows)}
+	first := s.draw(1, random)[0] // It is not chosen greedily, or all restarts would share it.
+	copy(centres.Row(0), x.Row(first))
+	s.start(first, trials)
+	for c := 1; c < k; c++ {
 		run.Check()
-		total := 0.0
-		for i, d := range nearest {
-			if c == 0 {
-				d = 1
-			}
-			total += x.weight(i) * d
-			cumulative[i] = total
-		}
-		for t := range drawn {
-			if c > 0 || t == 0 { // The first centre is not chosen greedily, or all restarts would share it.
-				drawn[t] = min(sort.SearchFloat64s(cumulative, (1-random.Float64())*total), x.Rows-1)
-			} else {
-				drawn[t] = drawn[0]
-			}
-			kernel.SetQuery(group, t, x.Row(drawn[t]), 1)
-		}
-		keys = keys[:0]
-		for lo := 0; lo < x.Rows; lo += batch { // A point that is farther from every trial than from its centre drops out.
-			hi := min(lo+batch, x.Rows)
-			group.Reset(trials, group.Above(floats.Max(nearest[lo:hi])))
-			keys = append(keys, group.Measure(x.Slice(lo, hi).Data, ids[lo:hi])...)
-		}
-		best := 0
-		if c > 0 {
-			best = greatestGain(group, keys, trials, x, nearest)
-		}
-		copy(centres.Row(c), points.Row(drawn[best]))
-		for place := best; place < len(keys); place += kernel.Lanes {
-			i, d := group.Split(keys[place])
-			nearest[i] = lesser(d, nearest[i])
-		}
+		copy(centres.Row(c), x.Row(s.takeBest(s.draw(trials, random))))
 	}
 	return centres
 }
 
-// lesser is min for values that are not negative. Their bits order the same way, without a branch.
-func lesser(a, b float64) float64 {
-	return math.Float64frombits(min(math.Float64bits(a), math.Float64bits(b)))
+// seeding compares trials by one float32 product, which bounds their squared distances
+// from below. Only the points that the winner may gain are measured exactly.
+type seeding struct {
+	weighted[float64]
+	// nearest is each point's squared distance to a centre.
+	nearest, cumulative []float64
+	// A point is the column [x 1 ‖x‖²−nearest], and a trial the row [−2·x ‖x‖² 1]. The origin is the first centre.
+	columns, trials, products kernel.Block[float32]
+	// squares holds ‖x‖², less all that rounding could add. unit takes a square from the points' scale to the product's.
+	squares []float64
+	unit    float64
+	places  []int32
 }
 
-// greatestGain returns the trial that would lower the inertia most.
-func greatestGain(group *kernel.Group, keys []float64, trials int, x weighted[float64], nearest []float64) int {
-	var costs [kernel.Lanes]float64
-	for ; len(keys) > 0; keys = keys[kernel.Lanes:] {
-		i, _ := group.Split(keys[0])
-		weight, old := x.weight(int(i)), nearest[i]
-		for t, key := range keys[:trials] {
-			_, d := group.Split(key)
-			costs[t] += weight * lesser(d, old)
-		}
+// draw returns points chosen in proportion to their weighted squared distances.
+func (s *seeding) draw(count int, random *rand.Rand) []int {
+	total := 0.0
+	for i, d := range s.nearest {
+		total += s.weight(i) * d
+		s.cumulative[i] = total
 	}
-	return floats.MinIdx(costs[:trials])
+	drawn := make([]int, count)
+	for t := range drawn {
+		drawn[t] = min(sort.SearchFloat64s(s.cumulative, (1-random.Float64())*total), s.Rows-1)
+	}
+	return drawn
+}
+
+func (s *seeding) start(first, trials int) {
+	dims, origin, width := s.Cols, s.Row(first), kernel.Padded(s.Rows)
+	for i := range s.nearest {
+		s.nearest[i] = kernel.Apart(s.Row(i), origin, 1, 1)
+	}
+	scale := math.Ldexp(1, 40-max(math.Ilogb(slices.Max(s.nearest))/2, -400)) // No sum of squares then overflows float32.
+	s.unit, s.squares, s.places = scale*scale, make([]float64, s.Rows), make([]int32, s.Rows)
+	s.columns, s.trials = kernel.NewBlock[float32](dims+2, width), kernel.NewBlock[float32](trials, dims+2)
+	s.products = kernel.DirtyBlock[float32](trials, width)
+	for i, square := range s.nearest {
+		for c, v := range s.Row(i) {
+			s.columns.Data[c*width+i] = float32((v - origin[c]) * scale)
+		}
+		s.columns.Row(dims)[i], s.squares[i] = 1, (1-kernel.Slack(dims))*square*s.unit
+		s.setNearest(i, square)
+	}
+}
+
+func (s *seeding) setNearest(i int, square float64) {
+	s.nearest[i], s.columns.Row(s.Cols + 1)[i] = square, float32(s.squares[i]-square*s.unit)
+}
+
+// takeBest makes a centre of the drawn point that lowers the inertia most, and returns it.
+func (s *seeding) takeBest(drawn []int) int {
+	for t, i := range drawn {
+		row := s.trials.Row(t)
+		for c := range s.Cols {
+			row[c] = -2 * s.columns.Row(c)[i]
+		}
+		row[s.Cols], row[s.Cols+1] = float32(s.squares[i]), 1
+	}
+	kernel.Mul(s.products, s.trials, s.columns)
+	gained := func(t int) []int32 { return kernel.Below(s.places, s.products.Row(t)[:s.Rows], 0) }
+	changes := make([]float64, len(drawn))
+	for t := range changes {
+		sum, row := 0.0, s.products.Row(t)
+		for _, i := range gained(t) {
+			sum += s.weight(int(i)) * float64(row[i])
+		}
+		changes[t] = sum
+	}
+	best := floats.MinIdx(changes)
+	for _, i := range append(gained(best), int32(drawn[best])) {
+		s.setNearest(int(i), min(kernel.Apart(s.Row(int(i)), s.Row(drawn[best]), 1, 1), s.nearest[i]))
+	}
+	return drawn[best]
 }
 
 // sketch returns wide points on a few random axes, which keep distances well enough to choose seeds by.

@@ -21,6 +21,8 @@ type course[U kernel.Float] struct {
 	precondition preconditioner[U]
 	strip        kernel.Block[U]
 	choice       *choice
+	// fromCoarse says that the start came from coarse levels.
+	fromCoarse bool
 }
 
 // byLOBPCG iterates in precision U for as long as that gains anything, and then in float64.
@@ -79,7 +81,7 @@ func (c *course[U]) begin() *lobpcg[U] {
 		if x, values := c.multilevelStart(c.blockSize()); values != nil {
 			s := newLOBPCG(c.space, c.pencil, x, values)
 			fix(c.problem, s)
-			if !c.spanOnly {
+			if c.fromCoarse = true; !c.spanOnly {
 				c.perturb(s)
 			}
 			return s
@@ -121,6 +123,11 @@ func fix[T kernel.Float](p *problem, s *lobpcg[T]) {
 	clear(s.values[:s.fixed])
 }
 
+// gapIsMissing applies [Options.Gap]. A step from coarse levels shows the gap, but one from a random start does not.
+func (c *course[U]) gapIsMissing(values []float64) bool {
+	return c.spanOnly && c.fromCoarse && values[c.k]-values[0] < c.options.Gap*(values[c.k-1]-values[0])
+}
+
 // iterate runs until the wanted pairs converge or the precision is spent. It
 // reports whether it stopped by the rule of [Subspace].
 func iterate[T, U kernel.Float](c *course[U], s *lobpcg[T]) (settled bool) {
@@ -136,7 +143,7 @@ func iterate[T, U kernel.Float](c *course[U], s *lobpcg[T]) (settled bool) {
 		lightest, heaviest := magnitudes(c.Run, c.Mass)
 		share, floor = share*math.Sqrt(lightest/heaviest), 2e-15*c.norm
 	}
-	span := spanRule{k: c.k, noise: 1e-14 * c.norm}
+	span := spanRule{k: c.k, extra: c.extra, noise: 1e-14 * c.norm}
 	c.choice.age = 0
 	for overtime, spent := 0, 0; ; {
 		s.measure()
@@ -164,6 +171,9 @@ func iterate[T, U kernel.Float](c *course[U], s *lobpcg[T]) (settled bool) {
 		// Nor does a span from a multilevel start, which two iterations usually settle.
 		quick := c.spanOnly && c.summary.Iterations <= 2
 		s.step(first, !quick && (c.summary.Preconditioner != withChebyshev || float64(spent+2) > c.highestDegree()))
+		if c.gapIsMissing(s.values) {
+			return true
+		}
 		if c.spanOnly && span.settled(before, s.values) {
 			// Values this small are not resolved in float32.
 			return !isNarrow[T]() || s.values[c.k] > 1e-11*c.norm

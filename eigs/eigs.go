@@ -76,7 +76,9 @@ func Subspace(ctx context.Context, a mat.Matrix, k int, options Options) (_ *Bas
 	if err != nil {
 		return nil, err
 	}
-	p.spanOnly = options.Tol == 0
+	p.spanOnly, p.extra = options.Tol == 0, min(options.Spare, p.N-k)
+	k += p.extra
+	p.k = k
 	found, err := p.solve()
 	if err != nil {
 		return nil, err

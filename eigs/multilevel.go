@@ -11,6 +11,9 @@ import (
 // stepsPerLevel brings each coarse level near enough that the next one's error is all from interpolation.
 const stepsPerLevel = 3
 
+// denseStart is the most nodes for each vector at which a whole spectrum costs less than iterating from noise.
+const denseStart = 9
+
 // multilevelStart solves the coarsest level that has room for the block, improves the
 // vectors on each finer one, and returns them on the finest, or nothing if no coarse level has room.
 func (c *course[U]) multilevelStart(cols int) (x kernel.Block[U], values []float64) {
@@ -21,7 +24,7 @@ func (c *course[U]) multilevelStart(cols int) (x kernel.Block[U], values []float
 	if level <= 0 {
 		return x, nil
 	}
-	if pencil := c.levels[level].Pencil; pencil.N <= max(4*cols, denseUpTo) {
+	if pencil := c.levels[level].Pencil; pencil.N <= max(denseStart*cols, denseUpTo) {
 		a, inverseRoot := standardForm(c.Run, pencil)
 		lowest, vectors := dense.Eigen(c.Run, a, cols)
 		values, x = lowest, pencilVectors[U](vectors, inverseRoot)

@@ -59,6 +59,11 @@ type Options struct {
 	// B, if set, is the positive diagonal of A·x = λ·B·x. Vectors are then
 	// B-orthonormal, and a residual is ‖B^−½·(A·x − λ·B·x)‖.
 	B []float64
+	// Spare is how many more vectors [Subspace] returns. It does not wait for them to settle.
+	Spare int
+	// Gap, if set, lets [Subspace] return rough vectors as soon as value k+1 looks less than Gap times as far
+	// from the first as value k is. It serves a caller that would then ask again for more.
+	Gap float64
 	// Seed sets the random start.
 	Seed uint64
 	// Workers defaults to GOMAXPROCS. It never changes the result.
@@ -74,6 +79,9 @@ func (o Options) resolved() (Options, error) {
 	}
 	if !(o.Tol >= 0) || math.IsInf(o.Tol, 0) {
 		return o, fmt.Errorf("the tolerance must be finite and not negative, not %v", o.Tol)
+	}
+	if o.Spare < 0 {
+		return o, fmt.Errorf("the number of spare vectors must not be negative, and is %d", o.Spare)
 	}
 	if o.MaxIterations < 0 {
 		return o, fmt.Errorf("the iteration limit must be at least 1, not %d", o.MaxIterations)

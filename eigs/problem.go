@@ -26,6 +26,8 @@ type problem struct {
 	options Options
 	// k counts the wanted pairs and the deflated ones, which come first.
 	k, deflated int
+	// extra counts the last of them that [Subspace] does not wait for.
+	extra int
 	// known holds B-orthonormal eigenvectors that need no iteration: the deflated ones, then null vectors.
 	known dense.Matrix
 	// start holds the caller's first guesses.

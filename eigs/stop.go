@@ -45,7 +45,7 @@ func (w *watch) stalled(excess float64, values []float64) bool {
 
 // spanRule is the stop of [Subspace]. It estimates the error of Ritz values from how fast they still fall.
 type spanRule struct {
-	k           int
+	k, extra    int
 	noise, last float64
 }
 
@@ -56,8 +56,8 @@ func (r *spanRule) settled(before, after []float64) bool {
 		// leastGap, as a share of the way from the first value to value k+1, stands in where the span is not well defined.
 		leastGap = 0.25
 	)
-	fall := 0.0
-	for j := range r.k {
+	fall, needed := 0.0, r.k-r.extra
+	for j := range needed {
 		gap := max(after[r.k]-after[j], leastGap*(after[r.k]-after[0]))
 		fall = max(fall, (before[j]-after[j]-r.noise)/max(gap, r.noise))
 	}

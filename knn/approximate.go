@@ -144,7 +144,8 @@ func (s *cellSearch) plan() {
 			}
 		}
 	}
-	s.partition(max(min(int(2*math.Sqrt(float64(n))), n/64), 1))
+	// Each visit to a cell costs a pass over the query, so wide rows need large cells.
+	s.partition(max(min(int(2*math.Sqrt(float64(n))), n/min(max(s.space.dims, 64), 200)), 1))
 	if s.probes = len(s.cells); small {
 		return
 	}

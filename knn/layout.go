@@ -62,12 +62,24 @@ func Arrange(ctx context.Context, points mat.Matrix, k int, options Options) (_ 
 	if k = min(k, ix.Len()-1); k < 1 {
 		return l, nil, nil
 	}
-	// A group of queries costs the cells about as much as this many candidates cost the tree.
-	if mayApproximate && ix.Len() > 20000 && ix.dims > 4 && ix.visits(run, k+1) > 2000+3*int(math.Sqrt(float64(ix.Len()))) {
+	if mayApproximate && ix.cellsAreFaster(run, k) {
 		return arrangeInCells(run, p, k, options)
 	}
 	neighbors, err := ix.Neighbors(ctx, k)
 	return l, neighbors, err
+}
+
+// cellsAreFaster tries the tree. Cells have a set-up to repay, so fewer points need a clearer case.
+func (ix *Index) cellsAreFaster(run parallel.Runner, k int) bool {
+	n := ix.Len()
+	switch {
+	case ix.dims <= 4 || n < 5000:
+		return false
+	case n <= 20000:
+		return ix.visits(run, k+1)*(ix.dims+4) > 120_000
+	}
+	// A group of queries costs the cells about as much as this many candidates cost the tree.
+	return ix.visits(run, k+1) > 2000+3*int(math.Sqrt(float64(n)))
 }
 
 func arrangeInCells(run parallel.Runner, p *Points, k int, options Options) (*Layout, *Neighbors, error) {

@@ -185,7 +185,7 @@ func (ix *Index) search(run parallel.Runner, method Method, n, k, lanes int, fet
 			case method != Scan:
 				groups[0].descend(ix.root())
 			case ix.sieves():
-				sieves(worker).scan(groups, lo*ix.Len()/n) // Queries come in the order of the tree.
+				sieves(worker).scan(groups)
 			default:
 				scan(groups)
 			}

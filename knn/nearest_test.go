@@ -119,6 +119,29 @@ func TestSearchesMatchAllPairsInDeepTrees(t *testing.T) {
 	checkSearches(t, randomPoints[float32](1, 1500, 2, lattice(4)), randomPoints[float64](2, 200, 2, lattice(6)), 10)
 }
 
+func TestSieveGivesTheSameListsAsTheTree(t *testing.T) {
+	const n, dims = 900, 35
+	for name, draw := range map[string]func(*rand.Rand) float64{
+		"normal": normal, "ties": lattice(2),
+		"far off":     func(r *rand.Rand) float64 { return 1e6 + normal(r) },
+		"tiny":        func(r *rand.Rand) float64 { return 1e-35 * normal(r) },
+		"huge":        func(r *rand.Rand) float64 { return 1e35 * normal(r) },
+		"every scale": func(r *rand.Rand) float64 { return math.Exp(8 * normal(r)) },
+		"copies":      func(r *rand.Rand) float64 { return float64(r.IntN(400) / 399) },
+	} {
+		queries := randomPoints[float64](2, 250, dims, draw)
+		for _, points := range []*Points{randomPoints[float32](1, n, dims, draw), randomPoints[float64](1, n, dims, draw)} {
+			lists := func(method Method) [][]int32 {
+				o := Options{Method: method}
+				return [][]int32{must(Nearest(t.Context(), points, 5, o)).Index, must(must(NewIndex(t.Context(), points, o)).Query(t.Context(), queries, 3)).Index}
+			}
+			if !reflect.DeepEqual(lists(Scan), lists(Tree)) {
+				t.Errorf("%s: the lists differ", name)
+			}
+		}
+	}
+}
+
 func TestUnitsAndOriginDoNotChangeNeighbors(t *testing.T) {
 	const n, dims, k = 200, 3, 6
 	moved := func(unit, origin float64) *Points {

@@ -2,6 +2,7 @@ package knn
 
 import (
 	"math"
+	"slices"
 
 	"github.com/fiedler/fiedler/internal/kernel"
 	"github.com/fiedler/fiedler/internal/parallel"
@@ -97,6 +98,22 @@ func (s *searcher) offer(lo, hi int) {
 	}
 }
 
+// offerEach is [searcher.offer] for scattered positions.
+func (s *searcher) offerEach(positions []int32) {
+	var ids [tile]int32
+	for part := range slices.Chunk(positions, tile) {
+		for r, position := range part {
+			row := s.scratch.Slice(r, r+1)
+			if ids[r] = s.ids[position]; s.wide.Data != nil {
+				kernel.Copy(row, s.wide.Slice(int(position), int(position)+1))
+			} else {
+				kernel.Copy(row, s.narrow.Slice(int(position), int(position)+1))
+			}
+		}
+		s.Offer(s.scratch.Data, ids[:len(part)])
+	}
+}
+
 // trialGroups is how many groups of queries try the tree before a method is chosen.
 const trialGroups = 8
 
@@ -106,8 +123,8 @@ func (ix *Index) prunes(run parallel.Runner, k int) bool {
 	if ix.dims <= 4 || n < 16*trialGroups*leafSize {
 		return true
 	}
-	if ix.sieves() {
-		return ix.visits(run, k) < n/3
+	if ix.sieves() { // A sieve prunes too, but less.
+		return ix.visits(run, k) < 2000
 	}
 	return ix.visits(run, k) < n*3/4
 }

@@ -127,15 +127,25 @@ func (g *Group) key(distance float64, id int32) float64 {
 
 func insert(best, keys []float64) {
 	for i, key := range keys {
-		at := len(best) - Lanes + i%Lanes
-		if key >= best[at] {
-			continue
-		}
-		for ; at >= Lanes && best[at-Lanes] > key; at -= Lanes {
-			best[at] = best[at-Lanes]
-		}
-		best[at] = key
+		insertOne(best, i%Lanes, key)
 	}
+}
+
+func insertOne(best []float64, lane int, key float64) {
+	at := len(best) - Lanes + lane
+	if key >= best[at] {
+		return
+	}
+	for ; at >= Lanes && best[at-Lanes] > key; at -= Lanes {
+		best[at] = best[at-Lanes]
+	}
+	best[at] = key
+}
+
+// Expect counts on a candidate within the distance, without its id, and returns the lane's new bound.
+func (g *Group) Expect(lane int, distance float64) float64 {
+	insertOne(g.best, lane, g.Above(distance))
+	return g.bounds()[lane]
 }
 
 // Reaches reports whether a box could hold a better candidate for some lane.

@@ -12,6 +12,9 @@ func Below(places []int32, values []float32, limit float32) []int32 {
 	return places
 }
 
+// Slack returns the share of ‖x‖² + ‖y‖² that covers all rounding errors of ‖x‖² + ‖y‖² − 2·x·y in float32.
+func Slack(dims int) float64 { return float64(2*dims+32) * 0x1p-24 }
+
 // Apart returns the squared distance between a·aScale and b·bScale, with the same bits in either order.
 func Apart[T Float](a, b []T, aScale, bScale T) float64 {
 	sum, done := apartVector(a, b[:len(a)], aScale, bScale)
