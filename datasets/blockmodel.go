@@ -3,12 +3,12 @@ package datasets
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
+	"sync/atomic"
 
 	"github.com/james-bowman/sparse"
 
-	"github.com/fiedler/fiedler/internal/csr"
 	"github.com/fiedler/fiedler/internal/mem"
-	"github.com/fiedler/fiedler/internal/parallel"
 )
 
 const (
@@ -34,11 +34,7 @@ func BlockModel(n, k int, seed uint64) (*sparse.CSR, []int, error) {
 	}
 	labels := shuffledLabels(n, k, seed)
 	from, to := drawEdges(labels, k, seed)
-	weights, err := adjacency(n, from, to)
-	if err != nil {
-		return nil, nil, err
-	}
-	return weights, labels, nil
+	return adjacency(n, from, to), labels, nil
 }
 
 // drawEdges starts some edges at each node. A far end is the start of another edge
@@ -85,18 +81,41 @@ func drawEdges(labels []int, k int, seed uint64) (from, to []int32) {
 }
 
 // adjacency returns the symmetric 0/1 matrix of an edge list that may repeat itself.
-func adjacency(n int, from, to []int32) (_ *sparse.CSR, err error) {
-	defer parallel.Catch(&err)
-	const edgesPerChunk = meanDegree * rowsPerChunk
-	run, assembly := allProcessors(), csr.Assembly{Rows: n, Cols: n, Mirror: 1, Mean: true}
-	m, err := assembly.Assemble(run, parallel.Chunks(len(from), edgesPerChunk), func(_, chunk int) csr.Triplets {
-		lo, hi := chunk*edgesPerChunk, min((chunk+1)*edgesPerChunk, len(from))
-		return csr.Triplets{Row: from[lo:hi], Col: to[lo:hi]}
-	}, func() error { return nil })
-	if err != nil {
-		return nil, err
+func adjacency(n int, from, to []int32) *sparse.CSR {
+	run, start := allProcessors(), make([]int, n+1)
+	for e := range from {
+		start[from[e]+1]++
+		start[to[e]+1]++
 	}
-	return m.Export(run), nil
+	accumulate(start)
+	ends, filled := mem.Make[int32](start[n]), make([]atomic.Int32, n)
+	run.For(len(from), meanDegree*rowsPerChunk, func(_, lo, hi int) {
+		for e := lo; e < hi; e++ {
+			i, j := from[e], to[e]
+			ends[start[i]+int(filled[i].Add(1))-1] = j
+			ends[start[j]+int(filled[j].Add(1))-1] = i
+		}
+	})
+
+	// Sorting also removes the order in which the workers came.
+	offsets := make([]int, n+1)
+	run.For(n, rowsPerChunk, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			row := ends[start[i]:start[i+1]]
+			slices.Sort(row)
+			offsets[i+1] = len(slices.Compact(row))
+		}
+	})
+	accumulate(offsets)
+	columns, weights := mem.Make[int](offsets[n]), mem.Make[float64](offsets[n])
+	run.For(n, rowsPerChunk, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			for e := range offsets[i+1] - offsets[i] {
+				columns[offsets[i]+e], weights[offsets[i]+e] = int(ends[start[i]+e]), 1
+			}
+		}
+	})
+	return sparse.NewCSR(n, n, offsets, columns, weights)
 }
 
 // accumulate replaces counts by their running sums.
