@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fiedler/fiedler/internal/kernel"
@@ -19,9 +20,9 @@ type Layout struct {
 	// Index is set if the search was exact and the rows are dense. Otherwise the
 	// layout reads the caller's points, which must not change.
 	Index *Index
-	// ids holds the row at each position, and between measures two rows.
+	// ids holds the row at each position.
 	ids     []int32
-	between func(a, b int32) float64
+	measure measurer
 	workers int
 }
 
@@ -90,8 +91,8 @@ func arrangeInCells(run parallel.Runner, p *Points, k int, options Options) (*La
 }
 
 // newLayout takes the row at each position, and the first copy of each of n rows or nil.
-func newLayout(run parallel.Runner, ids, first []int32, n int, between func(a, b int32) float64) *Layout {
-	return &Layout{Positions: positionsOf(run, ids, first, n), ids: ids, between: between, workers: run.Workers()}
+func newLayout(run parallel.Runner, ids, first []int32, n int, measure measurer) *Layout {
+	return &Layout{Positions: positionsOf(run, ids, first, n), ids: ids, measure: measure, workers: run.Workers()}
 }
 
 func positionsOf(run parallel.Runner, ids, first []int32, n int) []int32 {
@@ -143,14 +144,15 @@ func (l *Layout) Bridges(ctx context.Context, group []int32) (bridges []Bridge, 
 	run := parallel.New(ctx, l.workers)
 	for next, offered := 0, 0; len(rest) > 1; {
 		joined := rest[next].points
+		joinedRows := rows.Pick(run, l.ids, joined)
 		rest = slices.Delete(rest, next, next+1)
 		run.For(len(rest), 8, func(_, lo, hi int) {
+			distances := make([]float64, len(joined))
 			for g := lo; g < hi; g++ {
 				for _, from := range rest[g].points {
-					for _, to := range joined {
-						if d := l.between(l.ids[from], l.ids[to]); d < rest[g].best.Distance {
-							rest[g].best = Bridge{from, to, d}
-						}
+					l.measure(distances, l.ids[from], joinedRows)
+					if place := floats.MinIdx(distances); distances[place] < rest[g].best.Distance {
+						rest[g].best = Bridge{from, joined[place], distances[place]}
 					}
 				}
 			}

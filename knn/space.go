@@ -79,13 +79,18 @@ func (r rawRows[T]) factor(row int32) T {
 	return r.scale
 }
 
-// between returns the distance of two rows, in their own precision.
-func (r rawRows[T]) between(a, b int32) float64 {
-	square := kernel.Apart(r.x.Row(int(a)), r.x.Row(int(b)), r.factor(a), r.factor(b))
-	if r.factors != nil {
-		return square / 2
+// measure works in the rows' own precision.
+func (r rawRows[T]) measure(distances []float64, a int32, others []int32) {
+	for place, b := range others { // Touching all rows first lets their cache misses overlap.
+		distances[place] = float64(r.x.Data[int(b)*r.x.Stride])
 	}
-	return finite(math.Sqrt(square) / float64(r.scale))
+	own, factor, unit := r.x.Row(int(a)), r.factor(a), 1/float64(r.scale)
+	for place, b := range others {
+		square := kernel.Apart(own, r.x.Data[int(b)*r.x.Stride:], factor, r.factor(b))
+		if distances[place] = square / 2; r.factors == nil {
+			distances[place] = finite(math.Sqrt(square) * unit)
+		}
+	}
 }
 
 // space moves the origin to one of the rows, before any rounding to float32.

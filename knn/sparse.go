@@ -65,6 +65,12 @@ func (x sparseRows) length(v float64) float64 {
 	return v * v
 }
 
+func (x sparseRows) measure(distances []float64, a int32, others []int32) {
+	for place, b := range others {
+		distances[place] = x.between(a, b)
+	}
+}
+
 func (x sparseRows) between(a, b int32) float64 {
 	sum := 0.0
 	for p, q, pEnd, qEnd := x.Start[a], x.Start[b], x.Start[a+1], x.Start[b+1]; p < pEnd || q < qEnd; {
@@ -107,7 +113,7 @@ func arrangeSparse(run parallel.Runner, points mat.Matrix, k int, options Option
 			func(i, j int) bool { return slices.Equal(x.Row(i), x.Row(j)) && slices.Equal(x.values(i), x.values(j)) })
 	}
 	ids := originals(run, first, x.Rows)
-	l := newLayout(run, ids, first, x.Rows, x.between)
+	l := newLayout(run, ids, first, x.Rows, x.measure)
 	if k = min(k, len(ids)-1); k < 1 {
 		return l, nil, nil
 	}
@@ -116,7 +122,6 @@ func arrangeSparse(run parallel.Runner, points mat.Matrix, k int, options Option
 		return nil, nil, err
 	}
 	columns := newPostings(run, x, ids)
-	s := &cellSearch{k: k, between: x.between}
 	workers := parallel.PerWorker(run, func() *cellWorker { return &cellWorker{prober: prober{places: make([]int32, len(ids))}} })
 	const batch = 16
 	run.For(len(ids), batch, func(worker, lo, hi int) {
@@ -124,9 +129,7 @@ func arrangeSparse(run parallel.Runner, points mat.Matrix, k int, options Option
 		w.reset(hi-lo, k+4)
 		columns.measure(w, x, ids, lo, hi)
 		for position := lo; position < hi; position++ {
-			w.candidates = w.ids(w.candidates[:0], position-lo)
-			w.best = s.rerank(w.best[:0], ids[position], w.candidates)
-			s.emit(nb, position, w.best, l.Positions)
+			w.finish(nb, position-lo, ids[position], x.measure, l.Positions)
 		}
 	})
 	return l, nb, nil

@@ -12839,35 +12839,120 @@ l602:
 	RET
 
 // func below(places *int32, values *float32, count int, limit float32) int
-// Requires: AVX
-TEXT ·below(SB), NOSPLIT, $0-40
-	MOVQ         places+0(FP), AX
-	MOVQ         values+8(FP), CX
-	MOVQ         count+16(FP), DX
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·below(SB), NOSPLIT, $544-40
+	MOVQ         values+8(FP), AX
+	MOVQ         count+16(FP), CX
+	LEAQ         (SP), BX
+	MOVQ         BX, SI
+	XORQ         DX, DX
 	VBROADCASTSS limit+24(FP), Y0
-	XORQ         BX, BX
-	XORQ         SI, SI
+	MOVQ         $0x0703060205010400, DI
+	VMOVQ        DI, X1
+	VPMOVZXBD    X1, Y1
+	MOVQ         $0x0000002000000000, DI
 
 l603:
-	VCMPPS    $0x0e, (CX)(SI*4), Y0, Y1
-	VMOVMSKPS Y1, DI
-	TESTL     DI, DI
-	JZ        l605
+	CMPQ      CX, $0x20
+	JL        l604
+	VCMPPS    $0x0e, (AX), Y0, Y2
+	VCMPPS    $0x0e, 32(AX), Y0, Y3
+	VCMPPS    $0x0e, 64(AX), Y0, Y4
+	VCMPPS    $0x0e, 96(AX), Y0, Y5
+	VPACKSSDW Y3, Y2, Y2
+	VPACKSSDW Y5, Y4, Y4
+	VPACKSSWB Y4, Y2, Y2
+	VPERMD    Y2, Y1, Y2
+	VPMOVMSKB Y2, R8
+	ORQ       DX, R8
+	MOVQ      R8, (SI)
+	LEAQ      8(SI), R9
+	TESTL     R8, R8
+	CMOVQNE   R9, SI
+	ADDQ      DI, DX
+	ADDQ      $0x00000080, AX
+	SUBQ      $0x20, CX
+	JMP       l603
 
 l604:
-	BSFL DI, R8
-	ADDL SI, R8
-	MOVL R8, (AX)(BX*4)
-	INCQ BX
-	LEAL -1(DI), R8
-	ANDL R8, DI
-	JNZ  l604
+	MOVQ $0x0000000800000000, DI
 
 l605:
-	ADDQ $0x08, SI
-	CMPQ SI, DX
-	JL   l603
-	MOVQ BX, ret+32(FP)
+	CMPQ      CX, $0x08
+	JL        l606
+	VCMPPS    $0x0e, (AX), Y0, Y2
+	VMOVMSKPS Y2, R8
+	ORQ       DX, R8
+	MOVQ      R8, (SI)
+	LEAQ      8(SI), R9
+	TESTL     R8, R8
+	CMOVQNE   R9, SI
+	ADDQ      DI, DX
+	ADDQ      $0x00000020, AX
+	SUBQ      $0x08, CX
+	JMP       l605
+
+l606:
+	MOVQ places+0(FP), AX
+	XORQ CX, CX
+	MOVQ (BX), DX
+
+l607:
+	CMPQ    BX, SI
+	JEQ     l608
+	TZCNTL  DX, DI
+	ADDL    4(BX), DI
+	MOVL    DI, (AX)(CX*4)
+	INCQ    CX
+	LEAQ    -1(DX), DI
+	LEAQ    8(BX), R8
+	ANDL    DI, DX
+	CMOVQEQ 8(BX), DX
+	CMOVQEQ R8, BX
+	JMP     l607
+
+l608:
+	MOVQ CX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func enlist(list *uint64, vectors int, values *float32, ids *int32, places *int32, count int, offset float32)
+// Requires: AVX, AVX2
+TEXT ·enlist(SB), NOSPLIT, $0-52
+	MOVQ   list+0(FP), AX
+	MOVQ   vectors+8(FP), CX
+	MOVQ   values+16(FP), DX
+	MOVQ   ids+24(FP), BX
+	MOVQ   places+32(FP), SI
+	SHLQ   $0x05, CX
+	LEAQ   -32(AX)(CX*1), CX
+	VMOVSS offset+48(FP), X0
+	VXORPS Y1, Y1, Y1
+	MOVQ   count+40(FP), DI
+
+l609:
+	MOVQ         AX, R9
+	MOVLQSX      (SI), R8
+	ADDQ         $0x04, SI
+	VADDSS       (DX)(R8*4), X0, X2
+	VPMAXSD      X1, X2, X2
+	VMOVD        (BX)(R8*4), X4
+	VPUNPCKLDQ   X2, X4, X2
+	VBROADCASTSD X2, Y2
+	VPERMPD      $0x90, (CX), Y3
+	VBLENDPD     $0x01, Y1, Y3, Y3
+
+l610:
+	VMOVUPD (R9), Y4
+	VMAXPD  Y3, Y2, Y3
+	VMINPD  Y4, Y3, Y3
+	VMOVUPD Y3, (R9)
+	VMOVAPD Y4, Y3
+	ADDQ    $0x20, R9
+	CMPQ    R9, CX
+	JLS     l610
+	DECQ    DI
+	JNZ     l609
 	VZEROUPPER
 	RET
 
@@ -12887,9 +12972,9 @@ TEXT ·reflectRow(SB), NOSPLIT, $0-80
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 
-l606:
+l611:
 	CMPQ         DI, $0x02
-	JL           l607
+	JL           l612
 	VMOVUPS      (AX)(R8*1), Y3
 	VFNMADD231PD (DX)(R8*1), Y0, Y3
 	VFNMADD231PD (CX)(R8*1), Y1, Y3
@@ -12908,12 +12993,12 @@ l606:
 	VMOVUPS      Y4, 32(SI)(R8*1)
 	ADDQ         $0x40, R8
 	SUBQ         $0x02, DI
-	JMP          l606
+	JMP          l611
 
-l607:
-l608:
+l612:
+l613:
 	CMPQ         DI, $0x01
-	JL           l609
+	JL           l614
 	VMOVUPS      (AX)(R8*1), Y3
 	VFNMADD231PD (DX)(R8*1), Y0, Y3
 	VFNMADD231PD (CX)(R8*1), Y1, Y3
@@ -12924,9 +13009,9 @@ l608:
 	VMOVUPS      Y4, (SI)(R8*1)
 	ADDQ         $0x20, R8
 	SUBQ         $0x01, DI
-	JMP          l608
+	JMP          l613
 
-l609:
+l614:
 	VADDPD       Y6, Y5, Y5
 	VEXTRACTF128 $0x01, Y5, X4
 	VADDPD       X4, X5, X5
@@ -12950,9 +13035,9 @@ TEXT ·apartnarrow(SB), NOSPLIT, $0-48
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
 
-l610:
+l615:
 	CMPQ        DX, $0x04
-	JL          l611
+	JL          l616
 	VMULPS      (AX), Y0, Y2
 	VMULPS      (CX), Y1, Y3
 	VSUBPS      Y3, Y2, Y2
@@ -12972,12 +13057,12 @@ l610:
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x04, DX
-	JMP         l610
+	JMP         l615
 
-l611:
-l612:
+l616:
+l617:
 	CMPQ        DX, $0x01
-	JL          l613
+	JL          l618
 	VMULPS      (AX), Y0, Y2
 	VMULPS      (CX), Y1, Y3
 	VSUBPS      Y3, Y2, Y2
@@ -12985,9 +13070,9 @@ l612:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x01, DX
-	JMP         l612
+	JMP         l617
 
-l613:
+l618:
 	VADDPS  Y5, Y4, Y4
 	VADDPS  Y7, Y6, Y6
 	VADDPS  Y6, Y4, Y4
@@ -13011,9 +13096,9 @@ TEXT ·apartwide(SB), NOSPLIT, $0-48
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
 
-l614:
+l619:
 	CMPQ        DX, $0x04
-	JL          l615
+	JL          l620
 	VMULPD      (AX), Y0, Y2
 	VMULPD      (CX), Y1, Y3
 	VSUBPD      Y3, Y2, Y2
@@ -13033,12 +13118,12 @@ l614:
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x04, DX
-	JMP         l614
+	JMP         l619
 
-l615:
-l616:
+l620:
+l621:
 	CMPQ        DX, $0x01
-	JL          l617
+	JL          l622
 	VMULPD      (AX), Y0, Y2
 	VMULPD      (CX), Y1, Y3
 	VSUBPD      Y3, Y2, Y2
@@ -13046,9 +13131,9 @@ l616:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x01, DX
-	JMP         l616
+	JMP         l621
 
-l617:
+l622:
 	VADDPD  Y5, Y4, Y4
 	VADDPD  Y7, Y6, Y6
 	VADDPD  Y6, Y4, Y4

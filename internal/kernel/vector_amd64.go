@@ -242,10 +242,24 @@ func reachesVector(g *Group, box []float64) (reaches, ok bool) {
 }
 
 func belowVector(places []int32, values []float32, limit float32) (found, done int) {
-	if done = len(values) &^ 7; active.narrow == nil || done == 0 {
-		return 0, 0
+	const most = 2048
+	for end := len(values) &^ 7; active.narrow != nil && done < end; {
+		count := min(end-done, most)
+		added := below(&places[found], &values[done], count, limit)
+		for i := 0; i < added && done > 0; i++ {
+			places[found+i] += int32(done)
+		}
+		found, done = found+added, done+count
 	}
-	return below(&places[0], &values[0], done, limit), done
+	return found, done
+}
+
+func enlistVector(list Shortlist, values []float32, ids, places []int32, offset float32) bool {
+	if active.narrow != nil {
+		_ = ids[places[len(places)-1]]
+		enlist(&list[0], len(list)/4, &values[0], &ids[0], &places[0], len(places), offset)
+	}
+	return active.narrow != nil
 }
 
 func apartVector[T Float](a, b []T, aScale, bScale T) (sum float64, done int) {

@@ -35,6 +35,7 @@ func main() {
 	convert("widen", wide, narrow)
 	convert("round", narrow, wide)
 	below()
+	enlist()
 	reflectRow()
 	apart(narrow)
 	apart(wide)

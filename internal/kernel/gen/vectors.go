@@ -8,35 +8,99 @@ import (
 
 // These kernels take whole vectors, whose length is a positive multiple of 32 bytes. They need only AVX2.
 
-// below lists the places of the values under a limit.
+// below lists the places of up to 2048 values that are under a limit. No branch depends on
+// a value: it first keeps the masks that are not empty, each below its offset, and then lists their bits.
 func below() {
 	TEXT("below", NOSPLIT, "func(places *int32, values *float32, count int, limit float32) int")
 	Pragma("noescape")
-	places, values, count, found, at := param("places"), param("values"), param("count"), GP64(), GP64()
-	VBROADCASTSS(stacked("limit"), reg.Y0)
+	const greater, limit, order, masks = 14, 0, 1, 2
+	y := func(i int) reg.Register { return vector(i, 32) }
+	values, count, offset, first, last := param("values"), param("count"), GP64(), GP64(), GP64()
+	LEAQ(AllocLocal(8*(2048/32+4)), first)
+	MOVQ(first, last)
+	XORQ(offset, offset)
+	VBROADCASTSS(stacked("limit"), y(limit))
+	VMOVQ(copyOf(U64(0x0703060205010400)), vector(order, 16)) // Undoes the interleaving that packing leaves.
+	VPMOVZXBD(vector(order, 16), y(order))
+	for _, step := range []int{32, 8} {
+		stride := copyOf(U64(uint64(step) << 32))
+		inSteps(count, step, func() {
+			for i := range step / 8 {
+				VCMPPS(U8(greater), Mem{Base: values, Disp: 32 * i}, y(limit), y(masks+i))
+			}
+			mask, next := GP64(), GP64()
+			if step == 8 {
+				VMOVMSKPS(y(masks), mask.As32())
+			} else {
+				VPACKSSDW(y(masks+1), y(masks), y(masks))
+				VPACKSSDW(y(masks+3), y(masks+2), y(masks+2))
+				VPACKSSWB(y(masks+2), y(masks), y(masks))
+				VPERMD(y(masks), y(order), y(masks))
+				VPMOVMSKB(y(masks), mask.As32())
+			}
+			ORQ(offset, mask)
+			MOVQ(mask, Mem{Base: last})
+			LEAQ(Mem{Base: last, Disp: 8}, next)
+			TESTL(mask.As32(), mask.As32())
+			CMOVQNE(next, last)
+			ADDQ(stride, offset)
+			ADDQ(U32(uint32(4*step)), values)
+		})
+	}
+	places, found, word, rest, place, next := param("places"), GP64(), GP64(), GP64(), GP32(), GP64()
+	top, done := newLabel(), newLabel()
 	XORQ(found, found)
-	XORQ(at, at)
-	top, bits, next := newLabel(), newLabel(), newLabel()
-	const greater = 14
-	mask, place := GP32(), GP32()
+	MOVQ(Mem{Base: first}, word)
 	Label(top)
-	VCMPPS(U8(greater), Mem{Base: values, Index: at, Scale: 4}, reg.Y0, reg.Y1)
-	VMOVMSKPS(reg.Y1, mask)
-	TESTL(mask, mask)
-	JZ(LabelRef(next))
-	Label(bits)
-	BSFL(mask, place)
-	ADDL(at.As32(), place)
+	CMPQ(first, last)
+	JEQ(LabelRef(done))
+	TZCNTL(word.As32(), place)
+	ADDL(Mem{Base: first, Disp: 4}, place)
 	MOVL(place, Mem{Base: places, Index: found, Scale: 4})
 	INCQ(found)
-	LEAL(Mem{Base: mask.As64(), Disp: -1}, place)
-	ANDL(place, mask)
-	JNZ(LabelRef(bits))
-	Label(next)
-	ADDQ(U8(8), at)
-	CMPQ(at, count)
-	JL(LabelRef(top))
+	LEAQ(Mem{Base: word, Disp: -1}, rest)
+	LEAQ(Mem{Base: first, Disp: 8}, next)
+	ANDL(rest.As32(), word.As32())
+	CMOVQEQ(Mem{Base: first, Disp: 8}, word)
+	CMOVQEQ(next, first)
+	JMP(LabelRef(top))
+	Label(done)
 	Store(found, ReturnIndex(0))
+	end()
+}
+
+// enlist is the loop of kernel.Shortlist.Offer. Entries order like the float64 values with the same bits.
+func enlist() {
+	TEXT("enlist", NOSPLIT, "func(list *uint64, vectors int, values *float32, ids, places *int32, count int, offset float32)")
+	Pragma("noescape")
+	const offset, zero, entry, before, held = 0, 1, 2, 3, 4
+	x, y := func(i int) reg.Register { return vector(i, 16) }, func(i int) reg.Register { return vector(i, 32) }
+	list, lastVector, values, ids, places := param("list"), param("vectors"), param("values"), param("ids"), param("places")
+	SHLQ(U8(5), lastVector)
+	LEAQ(Mem{Base: list, Index: lastVector, Scale: 1, Disp: -32}, lastVector)
+	VMOVSS(stacked("offset"), x(offset))
+	VXORPS(y(zero), y(zero), y(zero))
+	repeat(param("count"), func() {
+		place, at, top := GP64(), copyOf(list), newLabel()
+		MOVLQSX(Mem{Base: places}, place)
+		ADDQ(U8(4), places)
+		VADDSS(Mem{Base: values, Index: place, Scale: 4}, x(offset), x(entry))
+		VPMAXSD(x(zero), x(entry), x(entry))
+		VMOVD(Mem{Base: ids, Index: place, Scale: 4}, x(held))
+		VPUNPCKLDQ(x(entry), x(held), x(entry))
+		VBROADCASTSD(x(entry), y(entry))
+		VPERMPD(U8(0b10_01_00_00), Mem{Base: lastVector}, y(before))
+		VBLENDPD(U8(1), y(zero), y(before), y(before))
+		Label(top)
+		VMOVUPD(Mem{Base: at}, y(held))
+		VMAXPD(y(before), y(entry), y(before))
+		VMINPD(y(held), y(before), y(before))
+		VMOVUPD(y(before), Mem{Base: at})
+		VMOVAPD(y(held), y(before))
+		ADDQ(U8(32), at)
+		CMPQ(at, lastVector)
+		JLS(LabelRef(top))
+	})
 	end()
 }
 
