@@ -9,6 +9,7 @@ import (
 	"github.com/fiedler/fiedler/eigs"
 	"github.com/fiedler/fiedler/graph"
 	"github.com/fiedler/fiedler/internal/csr"
+	"github.com/fiedler/fiedler/internal/kernel"
 	"github.com/fiedler/fiedler/internal/rows"
 	"github.com/fiedler/fiedler/knn"
 )
@@ -59,15 +60,16 @@ func (j *job) byComponents(g *graph.Graph) []int32 {
 		slices.SortStableFunc(bridges, func(a, b knn.Bridge) int { return cmp.Compare(a.Distance, b.Distance) })
 		j.step("joined %d components by their nearest points", c.Components)
 	}
-	sets := newForest(c.Components, func(component int) bool { return large[component] })
+	sets, anchored := rows.NewForest(c.Components), slices.Clone(large)
 	var used []knn.Bridge
 	for apart := count; len(bridges) > 0; bridges = bridges[1:] {
-		from, to := c.Component[bridges[0].From], c.Component[bridges[0].To]
-		if both := sets.anchored(from) && sets.anchored(to); !both || j.K > 0 && apart > j.K {
+		from, to := sets.Find(c.Component[bridges[0].From]), sets.Find(c.Component[bridges[0].To])
+		if both := anchored[from] && anchored[to]; !both || j.K > 0 && apart > j.K {
 			if both {
 				apart--
 			}
-			sets.union(from, to)
+			sets.Join(from, to)
+			anchored[to] = anchored[to] || anchored[from]
 			used = append(used, bridges[0])
 		}
 	}
@@ -83,14 +85,14 @@ func (j *job) byComponents(g *graph.Graph) []int32 {
 }
 
 // groupComponents returns the label of each component, where there are at least K large ones.
-func (j *job) groupComponents(g *graph.Graph, large []bool, count int, sets *forest) []int32 {
+func (j *job) groupComponents(g *graph.Graph, large []bool, count int, sets rows.Forest) []int32 {
 	j.Eigenvalues, j.Residuals, j.Solver = make([]float64, j.K), make([]float64, j.K), string(eigs.Components)
 	labels := slices.Repeat([]int32{None}, len(large))
 	order := slices.DeleteFunc(rows.Identity(j.run, len(large)), func(component int32) bool { return !large[component] })
 	rule := "the nearest were grouped"
 	if g.HasPoints() {
 		for _, component := range order {
-			labels[component] = sets.find(component)
+			labels[component] = sets.Find(component)
 		}
 		rows.Renumber(labels, nil, len(labels))
 	} else {
@@ -116,13 +118,13 @@ func (j *job) onLargeComponents(g *graph.Graph, large []bool, count int) []int32
 		return j.partition(g, nil)
 	}
 	j.step("set aside %d small components", c.Components-count)
-	var kept []int32
+	kept, dropped := make([]int32, 0, g.Len()), []int32(nil)
 	specks := make([]speck, c.Components)
 	for i, component := range c.Component {
 		if large[component] {
 			kept = append(kept, int32(i))
 		} else {
-			specks[component].size += c.SizeOf(i)
+			dropped, specks[component].size = append(dropped, int32(i)), specks[component].size+c.SizeOf(i)
 		}
 	}
 	var aside []*speck
@@ -132,15 +134,19 @@ func (j *job) onLargeComponents(g *graph.Graph, large []bool, count int) []int32
 		}
 	}
 	j.solvedNodes = kept
-	position := rows.Inverse(j.run, kept, g.Len())
-	var size []float64
+	order := append(kept, dropped...)
+	position := rows.Inverse(j.run, order, g.Len())
+	j.priced, j.pricedOrder = csr.Graph{W: c.W.Select(j.run, order, position)}, order
 	if c.Size != nil {
-		size = rows.Pick(j.run, c.Size, kept)
+		j.priced.Size = rows.Pick(j.run, c.Size, order)
 	}
-	part := j.partition(g.With(csr.NewGraph(j.run, c.W.Select(j.run, kept, position), nil, size)), aside)
+	if j.ownsGraph { // Two copies would make the peak of the whole job.
+		*c.W = csr.Matrix{}
+	}
+	part := j.partition(g.With(csr.NewGraph(j.run, j.priced.W.Leading(len(kept)), nil, kernel.Part(j.priced.Size, 0, len(kept)))), aside)
 	labels := position
 	for i, p := range position {
-		if p >= 0 {
+		if int(p) < len(kept) {
 			labels[i] = part[p]
 		} else {
 			labels[i] = specks[c.Component[i]].label
@@ -177,34 +183,4 @@ func spreadOverBridges(labels []int32, c csr.Graph, bridges []knn.Bridge) {
 			labels[i] = inherited[c.Component[i]]
 		}
 	}
-}
-
-// forest holds disjoint sets, each of which knows whether it has an anchor among its members.
-type forest struct {
-	parent []int32
-	anchor []bool
-}
-
-func newForest(n int, isAnchor func(i int) bool) *forest {
-	f := &forest{make([]int32, n), make([]bool, n)}
-	for i := range n {
-		f.parent[i], f.anchor[i] = int32(i), isAnchor(i)
-	}
-	return f
-}
-
-func (f *forest) find(i int32) int32 {
-	for f.parent[i] != i {
-		f.parent[i] = f.parent[f.parent[i]]
-		i = f.parent[i]
-	}
-	return i
-}
-
-func (f *forest) anchored(i int32) bool { return f.anchor[f.find(i)] }
-
-// union merges the set of a into that of b.
-func (f *forest) union(a, b int32) {
-	a, b = f.find(a), f.find(b)
-	f.parent[a], f.anchor[b] = b, f.anchor[a] || f.anchor[b]
 }

@@ -147,7 +147,7 @@ func (j *job) undamp(g *graph.Graph) {
 // holds returns, for each speck, the weakest edge on its strongest path to a large group. Large groups get infinity.
 func (j *job) holds(specks []speck, links []csr.Entry) []float64 {
 	slices.SortStableFunc(links, func(a, b csr.Entry) int { return cmp.Compare(b.Weight, a.Weight) })
-	sets := newForest(len(specks), func(own int) bool { return specks[own].nodes == nil })
+	sets := rows.NewForest(len(specks))
 	hold, sizes, waiting := slices.Repeat([]float64{math.Inf(1)}, len(specks)), make([]float64, len(specks)), make([][]int32, len(specks))
 	for own, s := range specks {
 		if sizes[own] = s.size; s.nodes != nil {
@@ -156,14 +156,14 @@ func (j *job) holds(specks []speck, links []csr.Entry) []float64 {
 	}
 	limit := j.speckLimit()
 	for _, link := range links {
-		a, b := sets.find(link.Row), sets.find(link.Col)
+		a, b := sets.Find(link.Row), sets.Find(link.Col)
 		if a == b {
 			continue
 		}
 		if len(waiting[a]) > len(waiting[b]) {
 			a, b = b, a
 		}
-		sets.union(a, b)
+		sets.Join(a, b)
 		sizes[b], waiting[b] = sizes[a]+sizes[b], append(waiting[b], waiting[a]...)
 		if sizes[b] >= limit {
 			for _, own := range waiting[b] {

@@ -117,6 +117,9 @@ type job struct {
 	// ownsGraph says that no one else sees the graph. damped holds the old weights of some entries, numbered in Row.
 	ownsGraph bool
 	damped    []csr.Entry
+	// priced is the graph that the final cuts are measured on. It has the nodes in pricedOrder, or for nil as they are.
+	priced      csr.Graph
+	pricedOrder []int32
 
 	// The rest is kept only for a model: the node of each row, and each node's label and place among the eigenvectors.
 	forModel     bool
@@ -159,7 +162,7 @@ func (j *job) cluster(g *graph.Graph, node []int32) (*Result, error) {
 		node = c.Node
 	}
 	c.Node = nil
-	g = g.With(c)
+	g, j.priced = g.With(c), c
 	j.Components, j.ComponentSizes = c.Components, make([]int, c.Components)
 	for i, component := range c.Component {
 		j.ComponentSizes[component] += int(c.SizeOf(i))
@@ -178,7 +181,7 @@ func (j *job) cluster(g *graph.Graph, node []int32) (*Result, error) {
 		j.completeEmbedding(labels)
 	}
 	rows.Renumber(labels, node, j.K)
-	cut, volume, size := c.Cuts(j.run, labels, j.K)
+	cut, volume, size := j.priced.Cuts(j.run, rows.Pick(j.run, labels, j.pricedOrder), j.K)
 	j.Labels, j.Cuts = labelsOfRows(j.run, labels, node), graph.Cuts(csr.Costs(cut, volume, size))
 	j.Unassigned = len(j.Labels)
 	for _, count := range size {

@@ -11,6 +11,7 @@ import (
 	"github.com/fiedler/fiedler/internal/kernel"
 	"github.com/fiedler/fiedler/internal/mem"
 	"github.com/fiedler/fiedler/internal/parallel"
+	"github.com/fiedler/fiedler/internal/rows"
 )
 
 // Bridge is a pair of positions in different groups, with their distance.
@@ -33,28 +34,18 @@ func (ix *Index) Bridges(ctx context.Context, group []int32) (_ []Bridge, err er
 		Index: ix, group: slices.Clone(group), floor: mem.Make[float64](len(group)),
 		sole: make([]int32, len(ix.splits)), second: make([]int32, len(ix.splits)),
 	}
-	parent := make([]int32, groups)
-	for g := range parent {
-		parent[g] = int32(g)
-	}
-	find := func(g int32) int32 {
-		for parent[g] != g {
-			parent[g] = parent[parent[g]]
-			g = parent[g]
-		}
-		return g
-	}
+	sets := rows.NewForest(groups)
 	var bridges []Bridge
 	for joined := -1; len(bridges) > joined && len(bridges) < groups-1; {
 		joined = len(bridges)
 		for _, b := range f.round(run, groups) {
-			if from, to := find(f.group[b.From]), find(f.group[b.To]); from != to {
-				parent[from] = to
+			if from, to := sets.Find(f.group[b.From]), sets.Find(f.group[b.To]); from != to {
+				sets.Join(from, to)
 				bridges = append(bridges, Bridge{b.From, b.To, ix.distance(b.Distance)})
 			}
 		}
 		for p, g := range f.group {
-			f.group[p] = find(g)
+			f.group[p] = sets.Find(g)
 		}
 	}
 	return bridges, nil

@@ -82,11 +82,11 @@ func (p *prober) offer(c *cell, queries block, chosen []int32) {
 
 // insert takes the squared distances less the query's own square.
 func (p *prober) insert(list kernel.Shortlist, values []float32, square float32, ids []int32) {
-	last, step := &list[p.ranks[len(p.ranks)-1]], 2048
+	last, step, growth := &list[p.ranks[len(p.ranks)-1]], len(values), 2
 	if *last == kernel.Vacant { // It lets everything in, so the bound is renewed after a first few.
-		step = 32
+		step, growth = min(8*len(p.ranks), 32), max(12/len(p.ranks), 2)
 	}
-	for lo := 0; lo < len(values); lo, step = lo+step, 2*step {
+	for lo := 0; lo < len(values); lo, step = lo+step, growth*step {
 		part := values[lo:min(lo+step, len(values))]
 		list.Offer(part, ids[min(lo, len(ids)):], kernel.Below(p.places, part, math.Float32frombits(uint32(*last>>32))-square), square)
 	}

@@ -97,6 +97,9 @@ func (r rawRows[T]) measure(distances []float64, a int32, others []int32) {
 func (r rawRows[T]) space(origin int32) space {
 	return space{r.x.Cols, func(dst block, ids []int32) {
 		from, originScale := r.x.Row(int(origin)), r.factor(origin)
+		for place, id := range ids { // Touching all rows first lets their cache misses overlap.
+			dst.Data[place*dst.Stride] = float32(r.x.Data[int(id)*r.x.Stride])
+		}
 		for place, id := range ids {
 			if out, narrow := any(dst.Slice(place, place+1)).(kernel.Block[T]); narrow && r.x.Cols > treeUpTo {
 				kernel.Add(out, r.x.Slice(int(id), int(id)+1).Times(float64(r.factor(id))), kernel.Wrap(from, len(from)).Times(-float64(originScale)))
