@@ -123,6 +123,9 @@ func fix[T kernel.Float](p *problem, s *lobpcg[T]) {
 	clear(s.values[:s.fixed])
 }
 
+// longRun is the iteration from which a closer bound on the spectrum repays its estimate.
+const longRun = 10
+
 // gapIsMissing applies [Options.Gap]. A step from coarse levels shows the gap, but one from a random start does not.
 func (c *course[U]) gapIsMissing(values []float64) bool {
 	return c.spanOnly && c.fromCoarse && values[c.k]-values[0] < c.options.Gap*(values[c.k-1]-values[0])
@@ -164,6 +167,9 @@ func iterate[T, U kernel.Float](c *course[U], s *lobpcg[T]) (settled bool) {
 			if excess < 30 && !s.mustStep { // The first iteration in float64 will cover the rest.
 				return false
 			}
+		}
+		if c.summary.Iterations == longRun && c.smooth && c.summary.Preconditioner == withChebyshev {
+			c.lowerTop(c.estimateEnds())
 		}
 		before, first := slices.Clone(s.values), locked&^3
 		spent = inStrips(s, &c.strip, c.precondition, first, excess)

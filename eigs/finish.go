@@ -47,7 +47,7 @@ func finishFrom[Out, T kernel.Float](p *problem, x kernel.Block[T], found estima
 		return vectors, fmt.Errorf("%w: %d of %d pairs converged in %d iterations, and the largest residual is %.2g",
 			ErrNotConverged, s.Converged, len(order), s.Iterations, slices.Max(s.Residuals))
 	case found.incomplete:
-		return vectors, fmt.Errorf("%w: %d pairs converged in %d iterations, but the search for further copies of a repeated eigenvalue did not end",
+		return vectors, fmt.Errorf("%w: %d pairs converged in %d iterations, but the search for others, such as further copies of a repeated eigenvalue, did not end",
 			ErrNotConverged, s.Converged, s.Iterations)
 	}
 	return vectors, nil

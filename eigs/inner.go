@@ -39,9 +39,9 @@ func (p *problem) planFactors() *factor.Plan {
 
 func (inv *inverse) setShift(shift float64) {
 	inv.shift, inv.failed, inv.solve = shift, false, nil // The last factors can be freed.
-	// An inner residual η leaves a pair the residual η·|λ − σ|. Beside an interior shift, that pair may be zero.
+	// An inner residual η leaves a pair the residual η·|λ − σ|. That pair may be zero, unless it is a Laplacian's known one.
 	strictest := inv.tolerance(inv.norm - inv.offset)
-	if inv.interior {
+	if inv.interior || !inv.isLaplacian() {
 		strictest = inv.tolerance(-inv.offset)
 	}
 	shifted, tol := inv.Shifted(inv.Space, -shift), min(max(0.003*strictest/inv.norm, 1e-14), 1e-6)

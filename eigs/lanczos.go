@@ -22,7 +22,9 @@ type lanczos struct {
 	rank     func(value float64) float64
 	inverted bool
 	// degree is that of the polynomial, or 0 where none may be taken any more.
-	degree      int
+	degree int
+	// highest is the largest Ritz value of the operator so far.
+	highest     float64
 	inverseMass []float64
 	// The first size columns of basis are B-orthonormal, and start with the known vectors.
 	basis dense.Matrix
@@ -43,7 +45,7 @@ func (p *problem) byLanczos(operator *linear.Pencil[float64], rank func(value fl
 		room, degree = min(room, kernel.Padded(2*p.k+20)), 0
 	}
 	l := &lanczos{
-		problem: p, operator: operator, rank: rank, inverted: degree == 0, degree: degree, inverseMass: linear.Inverses(p.Run, p.Mass),
+		problem: p, operator: operator, rank: rank, inverted: degree == 0, degree: degree, highest: math.Inf(-1), inverseMass: linear.Inverses(p.Run, p.Mass),
 		basis: dense.New(p.N, room), size: p.known.Cols, fixed: p.known.Cols, projected: dense.New(room, room),
 		next: dense.New(p.N, lanczosBlock), spare: dense.New(p.N, lanczosBlock),
 	}
@@ -53,7 +55,7 @@ func (p *problem) byLanczos(operator *linear.Pencil[float64], rank func(value fl
 	l.degree = 0 // Another polynomial would start afresh, and lose the copies found so far.
 	// One run finds only as many copies as the block has vectors. Runs from
 	// new vectors then look beside the converged ones, until one finds nothing better.
-	complete := !converged || !l.fillsBlock(m.values[p.known.Cols:p.k])
+	complete := converged && !l.fillsBlock(m.values[p.known.Cols:p.k])
 	for !complete && converged {
 		// Locking drops the residuals from the recurrence, so they must be well within the tolerance.
 		m, _ = l.converge(p.k, 0.1)
@@ -239,7 +241,10 @@ func (l *lanczos) restart() {
 	keep := l.k + 1 + (l.basis.Cols-l.k)/3
 	keep += (l.basis.Cols - keep) % lanczosBlock
 	keep = min(keep, l.size)
-	values, y := ranked(l.Run, small, keep-fixed, l.byRank(l.rank))
+	values, y := ranked(l.Run, small, keep-fixed, func(values []float64) []int32 {
+		l.highest = max(l.highest, values[len(values)-1])
+		return l.byRank(l.rank)(values)
+	})
 	l.Transform(l.basis.Columns(fixed, keep), l.basis.Columns(fixed, l.size), dense.Transpose[float64](y))
 	l.projected.Clear()
 	for j := fixed; j < keep; j++ {

@@ -36,20 +36,22 @@ func (o Operator) At(i, j int) float64 {
 // T returns the operator itself.
 func (o Operator) T() mat.Matrix { return o }
 
-// call runs a function of the caller's on a contiguous block, and checks what it returns.
-func (p *problem) call(name string, f func(dst, x *mat.Dense), x dense.Matrix) dense.Matrix {
+// call runs a function of the caller's on contiguous blocks, of which dst is zero, and checks what it returns.
+func (p *problem) call(name string, f func(dst, x *mat.Dense), dst, x dense.Matrix) {
 	p.Run.Check()
-	dst := mat.NewDense(x.Rows, x.Cols, nil)
-	f(dst, mat.NewDense(x.Rows, x.Cols, x.Data[:x.Rows*x.Cols]))
-	raw := dst.RawMatrix()
+	size := x.Rows * x.Cols
+	given := mat.NewDense(x.Rows, x.Cols, dst.Data[:size:size])
+	f(given, mat.NewDense(x.Rows, x.Cols, x.Data[:size:size]))
+	raw := given.RawMatrix()
 	if raw.Rows != x.Rows || raw.Cols != x.Cols {
 		parallel.Abort(fmt.Errorf("the %s returned a %d×%d matrix for a %d×%d one", name, raw.Rows, raw.Cols, x.Rows, x.Cols))
 	}
-	out := dense.Matrix{Data: raw.Data, Rows: raw.Rows, Cols: raw.Cols, Stride: raw.Stride}
-	if err := rows.Check(p.Run, out); err != nil {
+	if &raw.Data[0] != &dst.Data[0] { // It gave the matrix other memory.
+		linear.Copy(p.Space, dst, dense.Matrix{Data: raw.Data, Rows: raw.Rows, Cols: raw.Cols, Stride: raw.Stride})
+	}
+	if err := rows.Check(p.Run, dst); err != nil {
 		parallel.Abort(fmt.Errorf("in what the %s returned, %w", name, err))
 	}
-	return out
 }
 
 func (p *problem) adoptOperator(o Operator) error {
@@ -57,9 +59,11 @@ func (p *problem) adoptOperator(o Operator) error {
 		return errors.New("an operator needs a size of at least 1 and a product")
 	}
 	p.Pencil = &linear.Pencil[float64]{N: o.N, Apply: func(dst, x dense.Matrix) {
-		in := kernel.DirtyBlock[float64](x.Rows, x.Cols)
-		linear.Copy(p.Space, in, x)
-		linear.Copy(p.Space, dst, p.call("operator", o.Apply, in))
+		if strided := x; x.Stride != x.Cols {
+			x = kernel.DirtyBlock[float64](x.Rows, x.Cols)
+			linear.Copy(p.Space, x, strided)
+		}
+		p.call("operator", o.Apply, dst, x)
 	}}
 	x, ax := dense.New(o.N, 4), dense.New(o.N, 4)
 	p.Randomize(x, p.options.Seed)
@@ -76,9 +80,15 @@ func (p *problem) adoptOperator(o Operator) error {
 	return nil
 }
 
-// estimateSpectrum returns bounds that very likely hold, from a few steps of plain Lanczos.
-func (p *problem) estimateSpectrum() (lower, upper float64) {
-	const cols, steps, margin = 4, 20, 0.03
+// withMargin turns the result of [problem.estimateEnds] into bounds that very likely hold.
+func withMargin(lowest, highest float64) (lower, upper float64) {
+	margin := 0.03 * (highest - lowest)
+	return lowest - margin, highest + margin
+}
+
+// estimateEnds returns values just inside the ends of the spectrum, from a few steps of plain Lanczos.
+func (p *problem) estimateEnds() (lowest, highest float64) {
+	const cols, steps = 4, 20
 	inverseMass := linear.Inverses(p.Run, p.Mass)
 	v, old := dense.New(p.N, cols), dense.New(p.N, cols)
 	p.Randomize(v, p.options.Seed+1)
@@ -106,6 +116,5 @@ func (p *problem) estimateSpectrum() (lower, upper float64) {
 	small := dense.New(size, size)
 	kernel.Copy(small, tridiagonal.Slice(0, size).Columns(0, size))
 	values := dense.Decompose(p.Run, small).Values
-	spread := values[size-1] - values[0]
-	return values[0] - margin*spread, values[size-1] + margin*spread
+	return values[0], values[size-1]
 }

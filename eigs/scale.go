@@ -90,7 +90,7 @@ func (p *problem) reverse() {
 // bound encloses the spectrum: in Gershgorin's discs, where there are entries to read.
 func (p *problem) bound() error {
 	if p.W == nil {
-		p.lower, p.upper = p.estimateSpectrum()
+		p.lower, p.upper = withMargin(p.estimateEnds())
 	} else {
 		p.lower, p.upper = p.discs()
 	}
@@ -130,33 +130,4 @@ func (p *problem) discs() (lower, upper float64) {
 
 func (p *problem) hasNegativeWeight() bool {
 	return slices.ContainsFunc(p.W.Wide, func(w float64) bool { return w < 0 })
-}
-
-// classify finds out whether multigrid suits the matrix. If so it moves the lower bound to
-// zero, which makes the diagonal non-negative and spends no digits on what all values share.
-func (p *problem) classify() {
-	switch p.bottom = p.lower; {
-	case p.W == nil:
-		return
-	case p.isLaplacian() && p.unit > 0:
-		p.smooth = true
-		return
-	case !p.hasNegativeWeight():
-		var extra, mass float64
-		for i := range p.N {
-			extra, mass = extra+p.ExtraAt(i), mass+p.MassAt(i)
-		}
-		// Multigrid relies on constants being nearly the lowest vectors, or on there being no edges.
-		p.smooth = extra/mass-p.lower <= 0.05*(p.upper-p.lower) || len(p.W.Col) == 0
-	}
-	if p.smooth {
-		p.Pencil, p.offset = p.Shifted(p.Space, -p.lower), p.lower
-		p.lower, p.bottom, p.upper, p.target = 0, 0, p.upper-p.offset, p.target-p.offset
-		return
-	}
-	// A hub makes its disc far wider than the spectrum, which would slow a Chebyshev filter.
-	bottom, top := p.estimateSpectrum()
-	p.bottom, p.upper = max(bottom, p.lower), min(top, p.upper)
-	least, largest := magnitudes(p.Run, p.Diagonal(p.Run))
-	p.fitsFloat32 = p.fitsFloat32 && least >= 1e-3*largest
 }

@@ -25,14 +25,56 @@ type inverse struct {
 	failed bool
 }
 
-func (p *problem) byShiftInvert() estimate {
-	inv := &inverse{problem: p, plan: p.planFactors()}
-	if p.interior {
-		inv.avoidEigenvalue()
-	} else {
+func (p *problem) byShiftInvert(plan *factor.Plan) estimate {
+	inv := &inverse{problem: p, plan: plan}
+	if !p.interior {
 		// Just below the spectrum, a singular matrix becomes definite.
 		inv.setShift(p.lower - 1e-7*p.norm)
+		return inv.iterate()
 	}
+	inv.avoidEigenvalue()
+	found := inv.iterate()
+	if reach := inv.reach(found, p.k); !found.incomplete && reach > 2*p.tolerance(p.target) && 10*math.Abs(inv.shift-p.target) > reach {
+		return inv.cover(reach)
+	}
+	return found
+}
+
+// reach returns how far the first count values are from the target at most.
+func (inv *inverse) reach(found estimate, count int) (reach float64) {
+	for _, value := range found.values[inv.known.Cols:count] {
+		reach = max(reach, inv.score(value))
+	}
+	return reach
+}
+
+// cover serves where the shift was moved by much of the wanted values' reach. Those on the far side of the target then
+// converge last, and could be missed. So it takes ever more pairs around the shift, until they enclose all within reach.
+func (inv *inverse) cover(reach float64) estimate {
+	k, known, target := inv.k, inv.known.Cols, inv.target
+	for {
+		inv.k, inv.target = min(2*inv.k, inv.N/3), inv.shift
+		found := inv.iterate()
+		enclosed := inv.reach(found, inv.k) - math.Abs(inv.shift-target) + 2*inv.tolerance(target)
+		inv.target = target
+		order := inv.byRank(inv.score)(found.values[known:inv.k])[:k-known]
+		reach = min(reach, inv.score(found.values[known+int(order[k-known-1])]))
+		if enclosed < reach && inv.k < inv.N/3 && !found.incomplete {
+			continue
+		}
+		chosen := dense.New(inv.N, k)
+		linear.Copy(inv.Space, chosen.Columns(0, known), inv.known)
+		for place, column := range order {
+			from := known + int(column)
+			linear.Copy(inv.Space, chosen.Columns(known+place, known+place+1), found.wide.Columns(from, from+1))
+		}
+		inv.k = k
+		return estimate{wide: chosen, incomplete: found.incomplete || enclosed < reach}
+	}
+}
+
+func (inv *inverse) iterate() estimate {
+	p := inv.problem
 	operator := &linear.Pencil[float64]{N: p.N, Apply: inv.apply, Mass: p.Mass}
 	rank := func(value float64) float64 {
 		if value <= 0 && !p.interior {
@@ -57,7 +99,11 @@ func (inv *inverse) avoidEigenvalue() {
 	inv.Randomize(x, inv.options.Seed)
 	suits := func(move float64) bool {
 		inv.setShift(inv.target + move*scale)
+		before := inv.summary.Products
 		inv.apply(y, x)
+		if inv.plan != nil && inv.summary.Products-before > 4*x.Cols { // Every solve would need as much refining.
+			return false
+		}
 		// A random vector has about 1/√n of any eigenvector.
 		growth := math.Sqrt(inv.Dots(y, y, linear.Inverses(inv.Run, inv.Mass))[0] / inv.Dots(x, x, inv.Mass)[0] * float64(inv.N))
 		return !inv.failed && growth*scale < 1e6*math.Sqrt(float64(inv.N))

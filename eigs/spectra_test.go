@@ -126,3 +126,73 @@ func TestExtremeUnits(t *testing.T) {
 		checkSolvers(t, laplacian(t, scaled, normalize.Unnormalized), series(144, func(j int) float64 { return unit * latticeSpectrum(12, 2)[j] }), 4)
 	}
 }
+
+func TestShiftOnAnEigenvalueOfACrowdedSpectrum(t *testing.T) {
+	// The shift is moved by far more than these values are apart.
+	const n = 900
+	a, all := sparse.NewDOK(n, n), series(n, func(j int) float64 { return float64(j) / n })
+	for j := range 40 {
+		all[j] = 0.5 + 1e-6*float64(j-20) + 1e-8*float64((j-20)*(j-20))
+	}
+	all[450] = 2
+	for j, value := range all {
+		a.Set(j, j, value)
+	}
+	result, err := eigs.Nearest(t.Context(), a.ToCSR(), 5, 0.5, eigs.Options{Tol: 1e-11})
+	checkPairs(t, a, all, 0.5, 5, result, err)
+}
+
+func TestZeroDiagonalIsFactorised(t *testing.T) {
+	const side = 24
+	a := lattice(side, 2)
+	all := series(side*side, func(j int) float64 {
+		return 2*math.Cos(math.Pi*float64(j%side+1)/(side+1)) + 2*math.Cos(math.Pi*float64(j/side+1)/(side+1))
+	})
+	for _, shift := range []float64{0, 1, 2} {
+		result, err := eigs.Nearest(t.Context(), a.ToCSR(), 30, shift, eigs.Options{})
+		if checkPairs(t, a, all, shift, 30, result, err); result.Preconditioner != "factorization" {
+			t.Errorf("shift %v took %q", shift, result.Preconditioner)
+		}
+	}
+}
+
+// A caller's product cannot be factorised, so it takes the inner iterations.
+func TestShiftInvertOfAProduct(t *testing.T) {
+	l := laplacian(t, lattice(9, 2), normalize.Unnormalized)
+	a := eigs.Operator{N: 81, Apply: func(dst, x *mat.Dense) { dst.Copy(times(t, l, x)) }}
+	checkSolvers(t, a, latticeSpectrum(9, 2), 3, 0.31)
+}
+
+func TestAutoTakesLanczosForManyPairs(t *testing.T) {
+	const n = 1200
+	for k, solver := range map[int]eigs.Solver{20: eigs.Lanczos, 45: eigs.ShiftInvert} {
+		a := laplacian(t, cycle(n), normalize.Symmetric)
+		result := smallest(t, a, k, eigs.Options{})
+		checkPairs(t, a, series(n, func(j int) float64 { return 1 - math.Cos(2*math.Pi*float64(j)/n) }), math.Inf(-1), k, result, nil)
+		if result.Solver != solver {
+			t.Errorf("%d pairs took %s, want %s", k, result.Solver, solver)
+		}
+	}
+}
+
+func TestLanczosSteepensOnAThinEnd(t *testing.T) {
+	a := laplacian(t, lattice(60, 2), normalize.Unnormalized)
+	result := smallest(t, a, 8, eigs.Options{Solver: eigs.Lanczos})
+	if checkPairs(t, a, latticeSpectrum(60, 2), math.Inf(-1), 8, result, nil); result.Iterations > 10 {
+		t.Errorf("it took %d restarts", result.Iterations)
+	}
+}
+
+func TestCallersOwnNormalizedLaplacianGetsMultigrid(t *testing.T) {
+	w, random := lattice(130, 2), rand.New(rand.NewPCG(1, 1))
+	w.ToCSR().DoNonZero(func(i, j int, _ float64) { w.Set(i, j, math.Exp(random.NormFloat64())) })
+	l := laplacian(t, w, normalize.Symmetric)
+	own, err := l.CSR()
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, want := smallest(t, own, 5, eigs.Options{}), smallest(t, l, 5, eigs.Options{Solver: eigs.ShiftInvert})
+	if checkPairs(t, own, append(want.Values, 2), math.Inf(-1), 5, result, nil); result.Preconditioner != "multigrid" {
+		t.Errorf("it took %s", result.Preconditioner)
+	}
+}

@@ -60,7 +60,8 @@ func (p *problem) callersPreconditioner(dst, r dense.Matrix) {
 	}
 	in := kernel.DirtyBlock[float64](p.N, r.Cols)
 	each(func(i, node int, scale float64) { move(in.Row(i), r.Row(node), scale) })
-	out := p.call("preconditioner", p.options.Preconditioner, in)
+	out := dense.New(p.N, r.Cols)
+	p.call("preconditioner", p.options.Preconditioner, out, in)
 	each(func(i, node int, scale float64) { move(dst.Row(node), out.Row(i), scale) })
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/james-bowman/sparse"
@@ -139,10 +140,15 @@ func eigenJobs() []job {
 		return drop(eigs.Smallest(ctx, product, in.k, eigs.Options{Tol: 1e-8}))
 	}
 	planar, solid := linked(uniform(2)), linked(uniform(3))
+	// Past its ten communities, the values lie close together.
+	social10 := func(random *rand.Rand, n, _ int) mat.Matrix { return social(random, n, 10) }
 	all := []job{
 		{"eigs.Smallest, planar, k = 200", "shift-invert", planar, 5000, 200, smallest(eigs.Auto)},
 		{"eigs.Smallest, planar, own matrix", "shift-invert", planar, 10000, 10, ownMatrix},
 		{"eigs.Smallest, planar, operator", "lanczos", planar, 3000, 10, operator},
+		{"eigs.Smallest, 3-D, k = 100", "lanczos", solid, 3000, 100, smallest(eigs.Auto)},
+		{"eigs.Smallest, social, k = 30", "lanczos", social10, 3000, 30, smallest(eigs.Auto)},
+		{"eigs.Smallest, social, k = 14", "lanczos", social10, 3000, 14, smallest(eigs.Auto)},
 		{"eigs.Smallest, hubs", "lanczos", hubs, 10000, 6, smallest(eigs.Auto)},
 		{"eigs.Largest, planar", "largest", planar, 10000, 10, largest},
 		{"eigs.Nearest 0.5, planar", "interior", planar, 10000, 10, nearest},

@@ -16,7 +16,7 @@ type Pencil[T kernel.Float] struct {
 	W *csr.Matrix
 	// Extra is the added diagonal, and so the row sums of A. Nil means zeros.
 	Extra []T
-	// Apply sets dst = A·x where W is nil.
+	// Apply sets dst = A·x where W is nil. It gets a contiguous dst of zeros.
 	Apply func(dst, x kernel.Block[T])
 	// Mass is the diagonal of B. Nil means ones.
 	Mass []T

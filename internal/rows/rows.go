@@ -19,6 +19,11 @@ func Check[T kernel.Float](run parallel.Runner, x kernel.Block[T]) error {
 
 // CheckPart is [Check] on rows [lo, hi).
 func CheckPart[T kernel.Float](x kernel.Block[T], lo, hi int) error {
+	if x.Stride == x.Cols { // Times zero, finite values are all alike.
+		if values := x.Data[lo*x.Cols : hi*x.Cols]; kernel.Apart(values, values, 0, 0) == 0 {
+			return nil
+		}
+	}
 	for i := lo; i < hi; i++ {
 		for j, v := range x.Row(i) {
 			if v*0 != 0 {
