@@ -24,7 +24,8 @@ type KMeansOptions struct {
 	// Restarts is how many seedings compete. It defaults to 8, or 4 if those all agree, and to 2 above 32 clusters.
 	Restarts int
 	// MaxIterations limits Lloyd's steps in each run. It defaults to 300.
-	// A run also ends once a step moves at most one point in 20,000.
+	// A run also ends once a step moves at most one point for each full 20,000, or at
+	// most 100 times as many while it lowers the inertia by less than 1e-5 of it.
 	MaxIterations int
 	// Seed sets all random choices.
 	Seed uint64

@@ -49,17 +49,26 @@ func newLloyd[T kernel.Float](run parallel.Runner, x weighted[T], centres kernel
 	return l
 }
 
-// converge steps until next to no point moves.
+// converge steps until next to no point moves, or few do and the centres only drift, as in data without clusters.
 func (l *lloyd[T]) converge(limit int) {
+	drift, settled := 1e-5*l.firstInertia(), l.Rows/20000
 	for moved := l.Rows; ; {
 		splitCopies := l.fillEmpty()
-		l.recentre()
-		if splitCopies || moved <= l.Rows/20000 || l.iterations >= limit {
+		gain := l.recentre()
+		if splitCopies || moved <= settled || moved <= 100*settled && gain <= drift || l.iterations >= limit {
 			return
 		}
 		l.iterations++
 		moved = l.assign(false)
 	}
+}
+
+// firstInertia holds only before the first step, while the upper bounds are the distances.
+func (l *lloyd[T]) firstInertia() (inertia float64) {
+	for i, d := range l.upper {
+		inertia += l.weight(i) * d * d
+	}
+	return inertia
 }
 
 // tally is what the moves of some points change in the clusters.
@@ -175,7 +184,8 @@ func (l *lloyd[T]) assign(first bool) (moved int) {
 	return moved
 }
 
-func (l *lloyd[T]) recentre() {
+// recentre returns by how much it lowers the inertia.
+func (l *lloyd[T]) recentre() (gain float64) {
 	old := make([]float64, l.Cols)
 	for c, mass := range l.mass {
 		if l.members[c] == 0 {
@@ -185,7 +195,9 @@ func (l *lloyd[T]) recentre() {
 		copy(old, centre)
 		floats.AddScaledTo(centre, l.anchors.Row(c), 1/mass, l.sums.Row(c))
 		l.shift[c] = floats.Distance(old, centre, 2)
+		gain += mass * l.shift[c] * l.shift[c]
 	}
+	return gain
 }
 
 // fillEmpty gives each empty cluster the point that is farthest from its centre, with that point's copies.

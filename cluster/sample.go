@@ -28,8 +28,11 @@ func (x weighted[T]) weight(i int) float64 {
 
 // squaredDistance returns that from point i to a centre.
 func (x weighted[T]) squaredDistance(i int, centre []float64) float64 {
-	var even, odd float64
 	row := x.Row(i)
+	if wide, ok := any(&row).(*[]float64); ok && len(row) >= 12 {
+		return kernel.Apart(*wide, centre, x.scale, 1)
+	}
+	var even, odd float64
 	centre = centre[:len(row)]
 	for c := 1; c < len(row); c += 2 {
 		a, b := x.scale*float64(row[c-1])-centre[c-1], x.scale*float64(row[c])-centre[c]
@@ -97,10 +100,7 @@ func (x weighted[T]) summary(run parallel.Runner, k int, random *rand.Rand) weig
 		return all
 	}
 	rough := newLloyd(run, x, seedCentres(run, x.draw(run, size/2, random, x.weight), k, random))
-	cost := math.SmallestNonzeroFloat64
-	for i, d := range rough.upper {
-		cost += x.weight(i) * d * d
-	}
+	cost := rough.firstInertia() + math.SmallestNonzeroFloat64
 	return x.draw(run, size, random, func(i int) float64 {
 		return x.weight(i) * (rough.upper[i]*rough.upper[i]/cost + 1/(float64(k)*rough.mass[rough.labels[i]]))
 	})

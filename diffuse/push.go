@@ -97,11 +97,15 @@ func (g *Graph) rankNearby(run parallel.Runner, ranking *Ranking, top int, optio
 		defer p.release()
 		pushers = append(pushers, p)
 	}
+	budget := 2 * len(g.pencil.W.Col)
+	if g.expands { // Each push then misses the cache, and a solve takes few steps.
+		budget /= 16
+	}
 	reachable := min(top, int(g.members[g.compact.Component[query]]))
 	for bound := 1e-2 * (1 - options.Alpha); bound > 1e-14; {
 		list := shortlist{top: reachable}
 		for _, p := range pushers {
-			if !p.settle(run, bound/largest/float64(len(pushers)), 2*len(g.pencil.W.Col)) {
+			if !p.settle(run, bound/largest/float64(len(pushers)), budget) {
 				return
 			}
 		}

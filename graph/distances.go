@@ -32,12 +32,19 @@ func FromDistances(ctx context.Context, distances mat.Matrix, options Options) (
 	if options.Kind.byRank() {
 		options.Neighbors = k
 	}
-	return fromTable(run, t.nearest(run, k), mismatch, options, func() table { return t })
+	g, w, err := fromTable(run, t.nearest(run, k), mismatch, options, func() table { return t })
+	if err != nil {
+		return nil, err
+	}
+	w, node := w.Localized(run)
+	g.compact = csr.NewGraph(run, w, node, nil)
+	return g, nil
 }
 
 // fromTable takes the lists of each node's nearest, and asks for all known pairs only where it needs them.
-func fromTable(run parallel.Runner, nearest *csr.Matrix, mismatch csr.Mismatch, options Options, all func() table) (_ *Graph, err error) {
-	g, w := &Graph{options: options}, csr.New(make([]int32, 2), csr.Unit)
+// It returns the weights, and a graph that still lacks them.
+func fromTable(run parallel.Runner, nearest *csr.Matrix, mismatch csr.Mismatch, options Options, all func() table) (g *Graph, w *csr.Matrix, err error) {
+	g, w = &Graph{options: options}, csr.New(make([]int32, 2), csr.Unit)
 	if mismatch.Size() > 0 {
 		g.warnings = []string{fmt.Sprintf("the distances are not symmetric, so each pair's were averaged; the largest mismatch: %v", mismatch)}
 	}
@@ -47,13 +54,9 @@ func fromTable(run parallel.Runner, nearest *csr.Matrix, mismatch csr.Mismatch, 
 		w = link(run, lists, false, options.Weights, nil)
 	default:
 		within := func(radius float64) (*csr.Matrix, error) { return all().within(run, radius) }
-		if w, err = g.connect(run, source{nearest: nearest, within: within, gap: func() float64 { return all().gap(run) }}); err != nil {
-			return nil, err
-		}
+		w, err = g.connect(run, source{nearest: nearest, within: within, gap: func() float64 { return all().gap(run) }})
 	}
-	w, node := w.Localized(run)
-	g.compact = csr.NewGraph(run, w, node, nil)
-	return g, nil
+	return g, w, err
 }
 
 // asNeighbors returns nil unless all lists have one length.

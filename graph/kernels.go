@@ -17,7 +17,11 @@ func (s source) weigher(run parallel.Runner, o Options) weigher {
 	case Binary:
 		return byLength(func(float64) float64 { return 1 })
 	case Gaussian:
-		return byLength(func(d float64) float64 { return math.Exp(-(d / o.Sigma) * (d / o.Sigma) / 2) })
+		return func(_ int, _ []int32, values []float64) { // Not byLength: a full graph would pay for a call at each pair.
+			for r, d := range values {
+				values[r] = math.Exp(-(d / o.Sigma) * (d / o.Sigma) / 2)
+			}
+		}
 	case Laplacian:
 		return byLength(func(d float64) float64 { return math.Exp(-d / o.Sigma) })
 	default:

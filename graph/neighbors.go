@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"github.com/fiedler/fiedler/internal/csr"
+	"github.com/fiedler/fiedler/internal/mem"
 	"github.com/fiedler/fiedler/internal/parallel"
+	"github.com/fiedler/fiedler/internal/rows"
 	"github.com/fiedler/fiedler/knn"
 )
 
@@ -41,38 +43,41 @@ func FromNeighbors(ctx context.Context, neighbors *knn.Neighbors, options Option
 		k = min(cmp.Or(options.Neighbors, neighbors.K), neighbors.K)
 		options.Neighbors = k
 	}
+	listed, node := listed.Localized(run) // All that follows looks up the lists of neighbours.
 	sorted := *listed
 	sorted.Col, sorted.Wide = slices.Clone(listed.Col), slices.Clone(listed.Wide)
 	sorted.SortRows(run)
-	mismatch, err := agree(run, listed, &sorted)
-	if err != nil {
-		return nil, err
-	}
-	return fromTable(run, sparseTable(listed).nearest(run, k), mismatch, options, func() table {
+	mismatch := agree(run, listed, &sorted, node)
+	g, w, err := fromTable(run, sparseTable(listed).nearest(run, k), mismatch, options, func() table {
 		pairs, _ := merge(run, &sorted, false)
 		return sparseTable(pairs)
 	})
+	if err != nil {
+		return nil, err
+	}
+	g.compact = csr.NewGraph(run, w, node, nil)
+	return g, nil
 }
 
-// agree averages the distances of the pairs that both ends list. It takes the lists also with sorted rows.
-func agree(run parallel.Runner, listed, sorted *csr.Matrix) (mismatch csr.Mismatch, err error) {
-	worst := make([]csr.Mismatch, run.Workers())
-	err = run.FirstError(listed.Rows, csr.RowChunk, func(worker, lo, hi int) error {
+// agree averages the distances of the pairs that both ends list. It takes the lists
+// also with sorted rows, and the node of each of the caller's rows.
+func agree(run parallel.Runner, listed, sorted *csr.Matrix, node []int32) csr.Mismatch {
+	var row []int32
+	if node != nil {
+		row = rows.Inverse(run, node, len(node))
+	}
+	return worstOf(parallel.Map(run, listed.Rows, csr.RowChunk, func(_, lo, hi int) (worst csr.Mismatch) {
 		for i := lo; i < hi; i++ {
 			distances := distancesOf(listed, i)
 			for r, j := range listed.Row(i) {
-				if own := sorted.Row(i); r > 0 && own[r] == own[r-1] {
-					return fmt.Errorf("row %d lists neighbour %d twice", i, own[r])
-				}
 				if place := sorted.Find(int(j), int32(i)); place >= 0 && sorted.Wide[place] != distances[r] {
-					worst[worker] = worse(worst[worker], csr.Mismatch{Row: i, Col: int(j), Weight: distances[r], Mirror: sorted.Wide[place]})
+					worst = worse(worst, csr.Mismatch{Row: rows.At(row, i), Col: rows.At(row, int(j)), Weight: distances[r], Mirror: sorted.Wide[place]})
 					distances[r] = midway(distances[r], sorted.Wide[place])
 				}
 			}
 		}
-		return nil
-	})
-	return worstOf(worst), err
+		return worst
+	}))
 }
 
 func checkShape(nb *knn.Neighbors) error {
@@ -90,22 +95,28 @@ func checkShape(nb *knn.Neighbors) error {
 // listedPairs checks the lists, and returns them without the point itself and the missing.
 func listedPairs(run parallel.Runner, nb *knn.Neighbors) (*csr.Matrix, error) {
 	n := len(nb.Index) / nb.K
-	counts := func(entry int) bool { return nb.Index[entry] != -1 && int(nb.Index[entry]) != entry/nb.K }
+	counts := func(i, entry int) bool { return nb.Index[entry] != -1 && int(nb.Index[entry]) != i }
 	distance := func(entry int) float64 {
 		if len(nb.Distance) == 0 {
 			return 1
 		}
 		return nb.Distance[entry]
 	}
-	err := run.FirstError(n, csr.RowChunk, func(_, lo, hi int) error {
+	listedBy := parallel.PerWorker(run, func() []int32 { return mem.Make[int32](n) }) // The last row to list each, plus one.
+	err := run.FirstError(n, csr.RowChunk, func(worker, lo, hi int) error {
+		listedBy := listedBy(worker)
 		for i := lo; i < hi; i++ {
 			for entry := i * nb.K; entry < (i+1)*nb.K; entry++ {
 				switch j := nb.Index[entry]; {
-				case !counts(entry):
+				case !counts(i, entry):
 				case j < 0 || int(j) >= n:
 					return fmt.Errorf("row %d lists neighbour %d, but rows run from 0 to %d, and -1 is none", i, j, n-1)
 				case !isLength(distance(entry)):
 					return fmt.Errorf("row %d lists neighbour %d at distance %v: %s", i, j, distance(entry), distanceRule)
+				case listedBy[j] == int32(i+1):
+					return fmt.Errorf("row %d lists neighbour %d twice", i, j)
+				default:
+					listedBy[j] = int32(i + 1)
 				}
 			}
 		}
@@ -116,7 +127,7 @@ func listedPairs(run parallel.Runner, nb *knn.Neighbors) (*csr.Matrix, error) {
 	}
 	return csr.Collect(run, n, csr.Wide, func(_, i int, out *csr.Appender) {
 		for entry := i * nb.K; entry < (i+1)*nb.K; entry++ {
-			if counts(entry) {
+			if counts(i, entry) {
 				out.Append(nb.Index[entry], distance(entry))
 			}
 		}

@@ -2,7 +2,6 @@ package knn
 
 import (
 	"cmp"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/fiedler/fiedler/internal/kernel"
@@ -11,29 +10,25 @@ import (
 )
 
 const (
-	// leastRecall is what a search must reach on its sample, and aimedRecall what it plans for.
-	leastRecall, aimedRecall = 0.95, 0.967
-	sampleQueries            = 192
 	// projectedDims is how many principal axes stand in for wider rows, where they keep the neighbours.
 	projectedDims = 120
+	// Finding the axes takes as long as searching this many rows.
+	axesCost = 5000
 )
 
 // cellSearch is an inverted file (Jégou, Douze and Schmid, "Product quantization for nearest neighbor search",
 // 2011, without the quantisation). k-means splits the points into cells, each point probes the
 // cells nearest to it, and its best candidates are measured again on the caller's rows.
 type cellSearch struct {
+	*trial
 	run     parallel.Runner
 	workers func(worker int) *cellWorker
-	// ids are the rows to search, of total.
-	ids      []int32
-	total, k int
-	measure  measurer
-	space    space
+	// total counts the caller's rows.
+	total   int
+	measure measurer
+	space   space
 	// keep is how many candidates are measured again, and probes how many cells each point looks in.
 	keep, probes int
-	// truth holds the true neighbours of a sample of the rows.
-	sample []int32
-	truth  [][]found
 
 	centres block
 	router  *cell
@@ -61,7 +56,7 @@ func searchCells[T kernel.Float](run parallel.Runner, x kernel.Block[T], k int, 
 	if options.Distinct {
 		first = rows.FirstCopies(run, x)
 	}
-	s := &cellSearch{run: run, ids: originals(run, first, x.Rows), total: x.Rows, measure: raw.measure}
+	s := &cellSearch{trial: &trial{ids: originals(run, first, x.Rows)}, run: run, total: x.Rows, measure: raw.measure}
 	if s.k = min(k, len(s.ids)-1); s.k < 1 {
 		return newLayout(run, s.ids, first, x.Rows, s.measure), nil, nil
 	}
@@ -79,30 +74,12 @@ func searchCells[T kernel.Float](run parallel.Runner, x kernel.Block[T], k int, 
 	l := newLayout(run, order, first, x.Rows, s.measure)
 	for {
 		s.search(nb, l.Positions)
-		got := make([][]found, len(s.sample))
-		for query, id := range s.sample {
-			_, distances := nb.Row(int(l.Positions[id]))
-			for _, distance := range distances {
-				got[query] = append(got[query], found{distance: distance})
-			}
-		}
-		nb.Recall = s.recallOf(got)
+		nb.Recall = s.recallIn(nb, l.Positions)
 		if nb.Recall >= leastRecall || s.probes >= len(s.cells) && s.keep >= len(s.ids) {
 			return l, nb, nil
 		}
 		s.probes, s.keep = min(2*s.probes, len(s.cells)), min(s.keep*3/2, len(s.ids))
 	}
-}
-
-// draw returns some of the rows, the same for any data of this size.
-func (s *cellSearch) draw(count int, stream uint64) []int32 {
-	random, n := rand.New(rand.NewPCG(stream, 0)), len(s.ids)
-	drawn := make([]int32, min(count, n))
-	for place := range drawn {
-		lo, hi := place*n/len(drawn), (place+1)*n/len(drawn)
-		drawn[place] = s.ids[lo+random.IntN(hi-lo)]
-	}
-	return drawn
 }
 
 // central returns a row that is no outlier.
@@ -119,7 +96,7 @@ func (s *cellSearch) central() int32 {
 
 // search fills in the neighbours. The points of a cell probe much the same cells, so they go together.
 func (s *cellSearch) search(nb *Neighbors, position []int32) {
-	const most = 512
+	most := min(max(len(s.ids)/16, 96), 512)
 	type task struct {
 		home int32
 		ids  []int32

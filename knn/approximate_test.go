@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/james-bowman/sparse"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fiedler/fiedler/knn"
@@ -56,7 +57,7 @@ func TestApproximateSearchReachesItsRecall(t *testing.T) {
 		points mat.Matrix
 		metric knn.Metric
 	}{
-		"projected": {narrow, knn.Euclidean}, "cosine": {wide, knn.Cosine}, "full rank": {embedded(3500, 40, 40, 1, 0), knn.Euclidean},
+		"float32": {narrow, knn.Euclidean}, "cosine": {wide, knn.Cosine}, "full rank": {embedded(3500, 40, 40, 1, 0), knn.Euclidean},
 		"tiny units": {embedded(6000, 6, 6, 1e-300, 0), knn.Euclidean}, "huge units, far origin": {embedded(6000, 6, 6, 1e290, 1e9), knn.Euclidean},
 	} {
 		got := nearestBy(t, c.points, 10, knn.Options{Method: knn.Approximate, Metric: c.metric, Workers: 1})
@@ -66,6 +67,61 @@ func TestApproximateSearchReachesItsRecall(t *testing.T) {
 		if !reflect.DeepEqual(got, nearestBy(t, c.points, 10, knn.Options{Method: knn.Approximate, Metric: c.metric, Workers: 7})) {
 			t.Errorf("%s: the result depends on the workers", name)
 		}
+	}
+}
+
+func TestArrangeApproximatesWhereThatPays(t *testing.T) {
+	for name, c := range map[string]struct {
+		points mat.Matrix
+		want   knn.Method
+	}{
+		"on principal axes": {embedded(7500, 400, 6, 1, 0), knn.Approximate},
+		"few true columns":  {embedded(7000, 30, 2, 1, 0), knn.Tree},
+		"many true columns": {embedded(7000, 30, 30, 1, 0), knn.Approximate},
+	} {
+		if testing.Short() && name == "on principal axes" {
+			continue
+		}
+		layout, got, err := knn.Arrange(t.Context(), c.points, 10, knn.Options{})
+		if err != nil || got.Method != c.want {
+			t.Fatalf("%s: got %v by %s, want %s", name, err, got.Method, c.want)
+		}
+		all, right := c.points.(*mat.Dense), 0
+		const sample = 60
+		for i := range sample {
+			truth := make([]float64, len(layout.Positions))
+			for j := range truth {
+				truth[j] = floats.Distance(all.RawRowView(i), all.RawRowView(j), 2)
+			}
+			slices.Sort(truth)
+			_, distances := got.Row(int(layout.Positions[i]))
+			right += len(slices.DeleteFunc(distances, func(d float64) bool { return d > truth[10]*(1+1e-9) }))
+		}
+		if right < sample*10*93/100 {
+			t.Errorf("%s: it found %d of %d", name, right, sample*10)
+		}
+	}
+}
+
+func TestManySparseRowsAreSkimmed(t *testing.T) {
+	const n, words, topics = 10000, 5000, 200
+	random, entries := rand.New(rand.NewPCG(1, 2)), sparse.NewDOK(n, words)
+	for i := range n {
+		for range 12 {
+			entries.Set(i, 40+(i%topics*23+random.IntN(30))%(words-41), random.NormFloat64()+2)
+			entries.Set(i, random.IntN(40), 0.3)
+		}
+	}
+	for column := range words { // This row shares no column with any other.
+		entries.Set(7, column, float64(column/(words-1)))
+	}
+	x := entries.ToCSR()
+	got, want := nearestBy(t, x, 10, knn.Options{Method: knn.Approximate, Metric: knn.Cosine, Workers: 3}), nearestBy(t, x, 10, knn.Options{Metric: knn.Cosine})
+	if recall := trueRecall(got, want); got.Method != knn.Approximate || want.Method != knn.Scan || recall < 0.95 || math.Abs(recall-got.Recall) > 0.03 {
+		t.Errorf("%s has the recall %.3f against %s, and reports %.3f", got.Method, recall, want.Method, got.Recall)
+	}
+	if !reflect.DeepEqual(got, nearestBy(t, x, 10, knn.Options{Method: knn.Approximate, Metric: knn.Cosine, Workers: 2})) {
+		t.Error("the result depends on the workers")
 	}
 }
 

@@ -1,9 +1,13 @@
 package knn
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/fiedler/fiedler/internal/parallel"
+	"github.com/fiedler/fiedler/internal/rows"
 )
 
 // distance turns what a group measures into a distance in the caller's units.
@@ -68,4 +72,20 @@ func (ix *Index) finish(near []int32, distances, query, scratch []float64) {
 		}
 		near[r], distances[r] = row, d
 	}
+}
+
+// Remeasure makes the distances that [Index.Neighbors] returned exact to rounding.
+func (ix *Index) Remeasure(ctx context.Context, nb *Neighbors) (err error) {
+	defer parallel.Catch(&err)
+	parallel.New(ctx, ix.options.Workers).For(ix.Len(), rows.Chunk(nb.K*ix.dims), func(_, lo, hi int) {
+		point, other := ix.newPoint(), ix.newPoint()
+		for p := lo; p < hi; p++ {
+			near, distances := nb.Row(p)
+			ix.point(point, p)
+			for r, q := range near {
+				distances[r] = ix.options.Metric.between(point, ix.point(other, int(q)))
+			}
+		}
+	})
+	return nil
 }

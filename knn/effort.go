@@ -14,10 +14,10 @@ func (s *cellSearch) plan() {
 	n := len(s.ids)
 	// Small inputs are searched in full, which takes no longer than planning.
 	small := float64(n)*float64(n)*float64(s.space.dims+16) < 5e8
-	s.sample = s.draw(min(sampleQueries, max(n/32, 32)), 1)
+	s.drawSample()
 	s.truth = s.rerankAll(s.scanSample(s.space, 2*s.k+2), 2*s.k+2)
 	kept := 1.0 // The recall that a projection leaves.
-	if !small && s.space.dims >= 2*projectedDims && n > 16*projectedDims {
+	if dims := s.space.dims; dims >= 2*projectedDims && n*(dims-projectedDims) > axesCost*dims {
 		projected := s.space.projected(s.run, s.draw(min(n/2, 2048), 2), s.ids, s.total, projectedDims)
 		candidates := s.scanSample(projected, 5*s.k)
 		for _, keep := range []int{3 * s.k / 2, 2 * s.k, 3 * s.k, 5 * s.k} {
@@ -28,10 +28,13 @@ func (s *cellSearch) plan() {
 		}
 	}
 	// Each visit to a cell costs a pass over the query, so wide rows need large cells.
-	s.partition(max(min(int(2*math.Sqrt(float64(n))), n/min(max(s.space.dims, 64), 200)), 1))
-	if s.probes = len(s.cells); small {
+	count := max(min(int(2*math.Sqrt(float64(n))), n/min(max(s.space.dims, 64), 200)), 1)
+	if small {
+		s.partition(count, 0)
+		s.probes = len(s.cells)
 		return
 	}
+	s.partition(count, 4)
 	// The effort follows from how far down each sample's list of cells its true neighbours lie.
 	w, queries := s.workers(0), s.space.fetch(new([]float32), s.sample)
 	w.reset(len(s.sample), len(s.cells))
@@ -80,17 +83,4 @@ func (s *cellSearch) rerankAll(candidates [][]int32, keep int) [][]found {
 	return parallel.Map(s.run, len(s.sample), 1, func(_, query, _ int) []found {
 		return new(ranker).nearest(s.k, s.sample[query], candidates[query][:min(keep, len(candidates[query]))], s.measure)
 	})
-}
-
-// recallOf returns the share of the found neighbours of the sample that are as near as the true ones.
-func (s *cellSearch) recallOf(got [][]found) float64 {
-	right := 0
-	for query, truth := range s.truth {
-		for _, neighbor := range got[query] {
-			if neighbor.distance <= truth[len(truth)-1].distance {
-				right++
-			}
-		}
-	}
-	return float64(right) / float64(s.k*len(s.truth))
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kyroy/kdtree"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fiedler/fiedler/internal/mem"
@@ -130,22 +129,33 @@ func (x *Incremental) Nearest(point []float64, k int) ([]Neighbor, error) {
 		return nil, fmt.Errorf("the number of neighbours must be at least 1, not %d", k)
 	}
 	k = min(k, x.Len())
-	var found []Neighbor
-	for _, tree := range x.trees {
+	// The library takes no bound from outside, and prunes little in a tree that lies far from the query.
+	trees := slices.Clone(x.trees)
+	slices.SortStableFunc(trees, func(a, b *siteTree) int { return cmp.Compare(a.distance(point), b.distance(point)) })
+	found := []Neighbor{}
+	for _, tree := range trees {
+		if k == 0 || len(found) == k && tree.distance(point) > found[k-1].Distance*(1+1e-9) {
+			break
+		}
 		for _, s := range tree.candidates(point, k) {
-			distance := floats.Distance(point, s.coordinates, 2)
-			if math.IsNaN(distance) {
-				distance = math.Inf(1) // Differences overflowed.
-			}
+			distance := apart(point, s.coordinates)
 			for _, id := range s.ids[:min(k, len(s.ids))] {
 				found = append(found, Neighbor{id, distance})
 			}
 		}
+		slices.SortFunc(found, func(a, b Neighbor) int {
+			return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID))
+		})
+		found = found[:min(k, len(found))]
 	}
-	slices.SortFunc(found, func(a, b Neighbor) int {
-		return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID))
-	})
-	return slices.Clone(found[:k]), nil
+	return slices.Clone(found), nil
+}
+
+func apart(a, b []float64) float64 {
+	if distance := floats.Distance(a, b, 2); !math.IsNaN(distance) {
+		return distance
+	}
+	return math.Inf(1) // Differences overflowed.
 }
 
 func (x *Incremental) check(point []float64) error {
@@ -194,53 +204,4 @@ func (x *Incremental) merge(first int, sites []*site) {
 	if len(sites) > 0 {
 		x.trees = append(x.trees, newSiteTree(sites))
 	}
-}
-
-// siteTree is a balanced tree that never changes.
-type siteTree struct {
-	tree  *kdtree.KDTree
-	sites []*site
-	// scale is a power of two that brings the coordinates near 1, since the
-	// library squares them, and silently loses points where that overflows.
-	scale float64
-}
-
-const (
-	// The library sorts its queue at every insert, so past this length a scan wins.
-	longestSiteQueue = 512
-	// The squares of smaller distances underflow, and no longer order the sites.
-	smallestSiteDistance = 1e-150
-)
-
-func newSiteTree(sites []*site) *siteTree {
-	largest := smallestSiteDistance * smallestSiteDistance // Keeps the scale finite.
-	for _, s := range sites {
-		largest = max(largest, floats.Norm(s.coordinates, math.Inf(1)))
-	}
-	scale := math.Ldexp(1, -math.Ilogb(largest))
-	points := make([]kdtree.Point, len(sites))
-	for i, s := range sites {
-		s.scale, points[i] = scale, s
-	}
-	return &siteTree{kdtree.New(points), sites, scale}
-}
-
-// candidates returns sites that include the tree's k nearest points.
-func (t *siteTree) candidates(point []float64, k int) []*site {
-	query := &site{coordinates: point, scale: t.scale}
-	for want := k; want < min(len(t.sites), longestSiteQueue); want *= 2 {
-		sites, points, reach := make([]*site, 0, want), 0, 0.0
-		for _, p := range t.tree.KNN(query, want) {
-			s := p.(*site)
-			sites, points = append(sites, s), points+len(s.ids)
-			reach = max(reach, floats.Distance(point, s.coordinates, 2))
-		}
-		if len(sites) < want || reach > 0 && reach*t.scale < smallestSiteDistance {
-			break // Squares overflowed or underflowed.
-		}
-		if points >= k {
-			return sites
-		}
-	}
-	return t.sites
 }

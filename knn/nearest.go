@@ -1,6 +1,7 @@
 package knn
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -43,6 +44,9 @@ func newNeighbors(n, k int, method Method) (*Neighbors, error) {
 func Nearest(ctx context.Context, points mat.Matrix, k int, options Options) (_ *Neighbors, err error) {
 	defer parallel.Catch(&err)
 	if options.Method == Approximate || IsSparse(points) {
+		if cmp.Or(options.Method, Auto) == Auto {
+			options.Method = Exact
+		}
 		return nearestByLayout(ctx, points, k, options)
 	}
 	ix, err := NewIndex(ctx, points, options)

@@ -15,8 +15,8 @@ const (
 	Auto Method = "auto"
 	// Exact tries the tree on a sample, and scans if it prunes too little.
 	Exact Method = "exact"
-	// Approximate looks only in the cells of points that are near a query, with the effort
-	// that finds 95% of the true neighbours of a sample. An [Index] is always exact.
+	// Approximate looks only in the cells of points that are near a query, or at the heaviest entries of sparse
+	// rows under [Cosine], with the effort that finds 95% of the true neighbours of a sample. An [Index] is always exact.
 	Approximate Method = "approximate"
 	// Tree searches a flat kd-tree.
 	Tree Method = "tree"

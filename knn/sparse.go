@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fiedler/fiedler/internal/csr"
-	"github.com/fiedler/fiedler/internal/kernel"
 	"github.com/fiedler/fiedler/internal/parallel"
 	"github.com/fiedler/fiedler/internal/rows"
 )
@@ -92,7 +91,8 @@ func (x sparseRows) between(a, b int32) float64 {
 	return finite(sum * x.unit)
 }
 
-// arrangeSparse searches all pairs through the lists of each column's rows, so only shared columns cost anything.
+// arrangeSparse searches through the lists of each column's rows, so only shared columns cost anything. It
+// skims those lists if a sample shows that this finds the neighbours for less.
 // Candidates are ranked in float32, and the best measured again in float64.
 func arrangeSparse(run parallel.Runner, points mat.Matrix, k int, options Options) (*Layout, *Neighbors, error) {
 	x, err := newSparseRows(run, points, options.Metric)
@@ -121,85 +121,38 @@ func arrangeSparse(run parallel.Runner, points mat.Matrix, k int, options Option
 	if err != nil {
 		return nil, nil, err
 	}
-	columns := newPostings(run, x, ids)
+	columns, t := newPostings(run, x, ids), &trial{ids: ids, k: k}
 	workers := parallel.PerWorker(run, func() *cellWorker { return &cellWorker{prober: prober{places: make([]int32, len(ids))}} })
-	const batch = 16
-	run.For(len(ids), batch, func(worker, lo, hi int) {
-		w := workers(worker)
-		w.reset(hi-lo, k+4)
-		columns.measure(w, x, ids, lo, hi)
-		for position := lo; position < hi; position++ {
-			w.finish(nb, position-lo, ids[position], x.measure, l.Positions)
-		}
-	})
-	return l, nb, nil
-}
-
-// postings lists the positions that have each column.
-type postings struct {
-	*csr.Matrix
-	// lengths holds each position's distance from the origin, squared unless the metric is Manhattan.
-	lengths []float32
-	// Columns that many rows have are kept in full, for a matrix product. common is each one's row there, or −1.
-	full   block
-	common []int32
-}
-
-func newPostings(run parallel.Runner, x sparseRows, ids []int32) postings {
-	p := postings{lengths: make([]float32, len(ids)), common: slices.Repeat([]int32{-1}, x.Cols)}
-	byPosition := csr.Collect(run, len(ids), csr.Narrow, func(_, position int, out *csr.Appender) {
-		for place, v := range x.values(int(ids[position])) {
-			out.Append(x.Row(int(ids[position]))[place], v)
-			p.lengths[position] += float32(x.length(v))
-		}
-	})
-	byPosition.Cols = x.Cols
-	p.Matrix = byPosition.Transposed(run)
-	count := 0
-	for column := range p.Rows {
-		if x.metric != Manhattan && len(p.Row(column)) > len(ids)/12 {
-			p.common[column] = int32(count)
-			count++
-		}
+	// search hands the shortlist of each of the rows to visit.
+	search := func(queries []int32, offer func(worker int, queries []int32), visit func(w *cellWorker, query, place int)) {
+		const batch = 16
+		run.For(len(queries), batch, func(worker, lo, hi int) {
+			workers(worker).reset(hi-lo, k+4)
+			offer(worker, queries[lo:hi])
+			for place := lo; place < hi; place++ {
+				visit(workers(worker), place-lo, place)
+			}
+		})
 	}
-	p.full = kernel.NewBlock[float32](count, len(ids))
-	for column, place := range p.common {
-		for e := p.Start[column]; place >= 0 && e < p.Start[column+1]; e++ {
-			p.full.Row(int(place))[p.Col[e]] = p.Narrow[e]
-		}
+	offer := func(worker int, queries []int32) { columns.offerAll(workers(worker), 0, queries) }
+	onSample := func(offer func(worker int, queries []int32)) [][]found {
+		got := make([][]found, len(t.sample))
+		search(t.sample, offer, func(w *cellWorker, query, place int) {
+			got[place] = new(ranker).nearest(k, t.sample[place], w.ids(nil, query), x.measure)
+		})
+		return got
 	}
-	return p
-}
-
-// measure offers every position to the lists of positions [lo, hi).
-func (p postings) measure(w *cellWorker, x sparseRows, ids []int32, lo, hi int) {
-	sums := resized(&w.products, hi-lo, len(ids))
-	for r := range sums.Rows {
-		copy(sums.Row(r), p.lengths)
-	}
-	factors := resized(&w.offsets, hi-lo, max(p.full.Rows, 1))
-	factors.Clear()
-	for r := range sums.Rows {
-		row := sums.Row(r)
-		for place, column := range x.Row(int(ids[lo+r])) {
-			v, others := float32(x.values(int(ids[lo+r]))[place]), p.Row(int(column))
-			theirs := p.Narrow[p.Start[column]:][:len(others)]
-			switch {
-			case p.common[column] >= 0:
-				factors.Row(r)[p.common[column]] = -2 * v
-			case x.metric == Manhattan:
-				for e, other := range others {
-					row[other] += float32(math.Abs(float64(v-theirs[e])) - math.Abs(float64(v)) - math.Abs(float64(theirs[e])))
-				}
-			default:
-				for e, other := range others {
-					row[other] -= 2 * v * theirs[e]
-				}
+	if options.Metric == Cosine && (options.Method == Auto || options.Method == Approximate) && len(ids) >= skimFrom {
+		t.drawSample()
+		t.truth = onSample(offer)
+		skimmers, most := columns.newSkimmers(run), columns.cost(t.sample)/skimCost
+		for budget := leastBudget; budget < most && nb.Method != Approximate; budget += budget / 2 {
+			skim := func(worker int, queries []int32) { skimmers(worker).offer(workers(worker), queries, budget) }
+			if recall := t.recallOf(onSample(skim)); recall >= aimedRecall {
+				offer, nb.Method, nb.Recall = skim, Approximate, recall
 			}
 		}
 	}
-	kernel.MulAdd(sums, factors, p.full)
-	for r := range sums.Rows {
-		w.insert(w.of(r), sums.Row(r), p.lengths[lo+r], ids)
-	}
+	search(ids, offer, func(w *cellWorker, query, place int) { w.finish(nb, query, ids[place], x.measure, l.Positions) })
+	return l, nb, nil
 }

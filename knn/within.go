@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -76,6 +77,9 @@ func (ix *Index) Within(ctx context.Context, radius float64) (_ *Balls, err erro
 		return nil, fmt.Errorf("the radius must be positive, not %v", radius)
 	}
 	run := parallel.New(ctx, ix.options.Workers)
+	if math.IsInf(radius, 1) {
+		return ix.everyPair(run)
+	}
 	searches := parallel.PerWorker(run, func() *ballSearch { return ix.newBallSearch(run, radius) })
 	leaves, lengths := parallel.Chunks(ix.Len(), leafSize), mem.Make[int32](ix.Len()+1)
 	count := func(worker, leaf int) { searches(worker).leaf(leaf, nil, lengths[1+leaf*leafSize:]) }
@@ -105,6 +109,31 @@ func (ix *Index) Within(ctx context.Context, radius float64) (_ *Balls, err erro
 	}
 	eachLeaf(func(worker, leaf int) { searches(worker).leaf(leaf, m, nil) })
 	return &Balls{m.Start, m.Col, m.Wide}, nil
+}
+
+func (ix *Index) everyPair(run parallel.Runner) (*Balls, error) {
+	n := ix.Len()
+	lengths := slices.Repeat([]int32{int32(n - 1)}, n+1)
+	lengths[0] = 0
+	m, err := csr.Reserve(lengths, listing(math.Inf(1)))
+	if err != nil {
+		return nil, err
+	}
+	balls, points, all := &Balls{m.Start, m.Col, m.Wide}, kernel.DirtyBlock[float64](n, ix.dims), rows.Identity(run, n)
+	for p := range n {
+		ix.point(points.Row(p), p)
+	}
+	run.For(n, 16, func(_, lo, hi int) {
+		for p := lo; p < hi; p++ {
+			others, distances := balls.Row(p)
+			copy(others[copy(others, all[:p]):], all[p+1:])
+			own := points.Row(p)
+			for r, q := range others {
+				distances[r] = ix.options.Metric.between(own, points.Data[int(q)*len(own):][:len(own)])
+			}
+		}
+	})
+	return balls, nil
 }
 
 // ballSearch is one worker's state for finding what is near the points of a leaf.
@@ -189,20 +218,4 @@ func (b *ballSearch) compare(lo, hi int) {
 			b.next[lane]++
 		}
 	}
-}
-
-// Remeasure makes the distances that [Index.Neighbors] returned exact to rounding.
-func (ix *Index) Remeasure(ctx context.Context, nb *Neighbors) (err error) {
-	defer parallel.Catch(&err)
-	parallel.New(ctx, ix.options.Workers).For(ix.Len(), rows.Chunk(nb.K*ix.dims), func(_, lo, hi int) {
-		point, other := ix.newPoint(), ix.newPoint()
-		for p := lo; p < hi; p++ {
-			near, distances := nb.Row(p)
-			ix.point(point, p)
-			for r, q := range near {
-				distances[r] = ix.options.Metric.between(point, ix.point(other, int(q)))
-			}
-		}
-	})
-	return nil
 }

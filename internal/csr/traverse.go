@@ -125,7 +125,7 @@ func (m *Matrix) grow(queue []int32, next int, seen []bool, limit int) []int32 {
 	return queue
 }
 
-// Localized returns a symmetric matrix in an order that keeps neighbours close,
+// Localized returns a square matrix in an order that keeps neighbours close,
 // and the position of each row. It returns m and nil where that would gain little.
 func (m *Matrix) Localized(run parallel.Runner) (*Matrix, []int32) {
 	const samples = 512

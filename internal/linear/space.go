@@ -50,7 +50,7 @@ func (s *Space[T]) Each(rows, width int, body func(t *Tile[T])) {
 
 // Reduce runs a pass and returns its totals, which do not depend on the number of workers.
 func (s *Space[T]) Reduce(p Pass, body func(t *Tile[T])) (gram kernel.Block[float64], sums []float64) {
-	const tileElements, partElements, parts = 2048, 1 << 15, 32
+	const tileElements, partElements, parts = 2048, 1 << 13, 32
 	tile := max(tileElements/max(p.Width, 4), 96) &^ 7
 	part := p.Part
 	if part == 0 { // Few enough parts that their Gram matrices are small beside the blocks.
