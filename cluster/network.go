@@ -17,12 +17,12 @@ import (
 func (j *job) partitionNetwork(g *graph.Graph, l *normalize.Laplacian, s spectrum, k int) []int32 {
 	// meshCut is the share of the weight that the cut of a mesh or a neighbour graph stays under.
 	const meshCut = 0.03
-	c, before, clear := g.Compact(), j.Result, gapAt(s.values, k) >= clearGap
+	c, before, hasGap := g.Compact(), j.Result, gapAt(s.values, k) >= clearGap
 	labels := j.trial(g, s, k)
 	cut, volume, _ := j.tallyOf(c, labels, k)
 	total := floats.Sum(volume)
-	if !lopsided(g, labels, k) && (clear || j.Options.Cut == RatioCut || floats.Sum(cut) < meshCut*total) || total == 0 {
-		if !clear {
+	if !lopsided(g, labels, k) && (hasGap || j.Options.Cut == RatioCut || floats.Sum(cut) < meshCut*total) || total == 0 {
+		if !hasGap {
 			return j.fromSpectrum(g, l, s, k)
 		}
 		j.record(s, k)
@@ -33,8 +33,8 @@ func (j *job) partitionNetwork(g *graph.Graph, l *normalize.Laplacian, s spectru
 	second := j.solve(must(normalize.Regularized(g, 0)), widened(k))
 	j.step("regularised the degrees")
 	j.record(second, k)
-	rival := j.likeliest(g, second, k, j.extraVectors(second, k, clearGap))
-	if rivalCut, rivalVolume, _ := c.Cuts(j.run, rival, k); modularity(rivalCut, rivalVolume) >= modularity(cut, volume) {
+	rival, rivalModularity := j.likeliest(g, second, k, j.extraVectors(second, k, clearGap))
+	if inside, byChance := shares(cut, volume); rivalModularity >= inside-byChance {
 		return rival
 	}
 	j.Result = before
@@ -45,7 +45,7 @@ func (j *job) partitionNetwork(g *graph.Graph, l *normalize.Laplacian, s spectru
 
 // likeliest assigns and refines the nodes from several seeds, as k-means ends in many a local optimum on a network.
 // It returns the partition that a block model explains best. A large graph gets one try.
-func (j *job) likeliest(g *graph.Graph, s spectrum, k int, factors []float32) (best []int32) {
+func (j *job) likeliest(g *graph.Graph, s spectrum, k int, factors []float32) (best []int32, modularity float64) {
 	c, highest := g.Compact(), math.Inf(-1)
 	if factors == nil {
 		factors = slices.Repeat([]float32{1}, k)
@@ -64,11 +64,11 @@ func (j *job) likeliest(g *graph.Graph, s spectrum, k int, factors []float32) (b
 		}
 		// The logarithm of the likelihood, for each edge.
 		if fit := stat.KullbackLeibler([]float64{inside, max(1-inside, 0)}, []float64{byChance, 1 - byChance}); best == nil || fit > highest {
-			best, highest = labels, fit
+			best, highest, modularity = labels, fit, inside-byChance
 		}
 	}
 	j.step("lowered the block model's cut")
-	return best
+	return best, modularity
 }
 
 // trial assigns the nodes by the first k vectors, and keeps the spectrum.
@@ -94,9 +94,4 @@ func shares(cut, volume []float64) (inside, byChance float64) {
 		byChance += (v / total) * (v / total)
 	}
 	return 1 - floats.Sum(cut)/total, byChance
-}
-
-func modularity(cut, volume []float64) float64 {
-	inside, byChance := shares(cut, volume)
-	return inside - byChance
 }

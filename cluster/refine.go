@@ -97,7 +97,8 @@ func (r *refiner) best(i int32, l *links) int32 {
 }
 
 func (r *refiner) move(i, to int32, l *links) {
-	for c, sign := range map[int32]float64{r.labels[i]: -1, to: 1} {
+	for side, c := range [2]int32{r.labels[i], to} {
+		sign := float64(2*side - 1)
 		r.cut[c] += sign * (l.degree - 2*l.weight[c])
 		r.volume[c] += sign * l.degree
 		r.size[c] += sign * r.SizeOf(int(i))

@@ -76,10 +76,7 @@ func (c *chebyshev[T]) apply(r kernel.Block[T], at ritz) int {
 	if cols == 12 { // Rows are fetched at random, and one of 12 would often span two cache lines.
 		stride = 16
 	}
-	if len(c.work[0].Data) < c.N*stride {
-		c.work = [2]kernel.Block[T]{kernel.DirtyBlock[T](c.N, stride), kernel.DirtyBlock[T](c.N, stride)}
-	}
-	z, before := c.work[0].Reshape(c.N, stride).Columns(0, cols), c.work[1].Reshape(c.N, stride).Columns(0, cols)
+	z, before := c.work[0].Sized(c.N, stride).Columns(0, cols), c.work[1].Sized(c.N, stride).Columns(0, cols)
 	c.space.Each(c.N, cols, func(t *linear.Tile[T]) {
 		kernel.Set(t.Of(z), t.Of(r).Times(-1/radius).ByRow(t.Factors(c.inverseMass)))
 		t.Of(before).Clear()

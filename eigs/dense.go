@@ -62,6 +62,8 @@ func (p *problem) byRank(rank func(value float64) float64) func(values []float64
 }
 
 func (p *problem) solveDense() estimate {
+	p.summary.Solver, p.summary.Preconditioner, p.summary.Warnings = Dense, "", nil
+	p.checkRoom(Dense)
 	a, inverseRoot := standardForm(p.Run, p.Pencil)
 	p.summary.Products += p.N
 	known, beyond := p.known.Cols, math.Inf(1)

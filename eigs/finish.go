@@ -65,7 +65,12 @@ func useNullVectors[T kernel.Float](p *problem, x kernel.Block[T], m measured) b
 	if len(zeros) == 0 || len(zeros) > p.graph.Components {
 		return false
 	}
-	null := p.nullVectors(len(zeros))
+	// A vector of a tiny value is mixed with the null space, by rounding errors over that value.
+	null, space := kernel.Wrap(kernel.Convert[T](p.nullVectors(len(zeros)).Data), len(zeros)), linear.NewSpace[T](p.Run)
+	x = x.Columns(0, len(m.values))
+	overlap := kernel.Wrap(kernel.Convert[T](space.Gram(null, x, kernel.Convert[T](p.Mass)).Data), x.Cols)
+	kernel.Set(overlap, overlap.Times(-1))
+	space.Each(p.N, x.Cols, func(t *linear.Tile[T]) { kernel.MulAdd(t.Of(x), t.Of(null), overlap) })
 	for c, j := range zeros {
 		kernel.Copy(x.Columns(j, j+1), null.Columns(c, c+1))
 	}

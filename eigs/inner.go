@@ -31,7 +31,7 @@ func (p *problem) planFactors() *factor.Plan {
 	if p.smooth && !p.interior {
 		entries = min(entries, definiteFill*float64(len(p.W.Col)+p.N))
 	}
-	if plan := factor.NewPlan(p.Run, p.W, entries); plan != nil && mem.Check(plan.Bytes(), "the factors") == nil {
+	if plan := factor.NewPlan(p.Run, p.W, entries); plan != nil && mem.Check(float64(plan.Bytes())+p.bytesOf(Lanczos), "the factors") == nil {
 		return plan
 	}
 	return nil

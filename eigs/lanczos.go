@@ -68,6 +68,10 @@ func (p *problem) byLanczos(operator *linear.Pencil[float64], rank func(value fl
 			complete = complete && p.score(m.values[j]) >= p.score(before[j])-2*p.tolerance(before[j])
 		}
 	}
+	// Fixed pairs keep their places, even if better ones have come since.
+	for _, value := range m.values[p.known.Cols:l.fixed] {
+		complete = complete && p.score(value) <= p.score(m.values[p.k])+2*p.tolerance(value)
+	}
 	return estimate{wide: l.basis, values: m.values, next: m.values[p.k], incomplete: !complete}
 }
 
@@ -113,16 +117,15 @@ func (l *lanczos) converge(count int, share float64) (m measured, converged bool
 		l.restart()
 		m = measure(l.problem, l.basis, m.values, l.k+1)
 		locked, excess := l.excess(m.values[:count], m.residuals, share, 0)
-		if excess <= 1 {
+		if excess <= 1 || l.inverted && watch.idle%8 == 1 && l.polish(m, count, share) {
 			return m, true
 		}
 		if watch.stalled(excess, m.values[:count]) || !l.advance(slices.Max(m.residuals[:count])) {
 			return m, false
 		}
-		switch slow := math.Log(excess) > 2*math.Log(last/excess); {
-		case l.inverted && watch.idle > 0 && locked > l.fixed:
-			// A value next to the shift is huge in the inverse, and so are the errors that it left in the basis.
-			l.startAgain(locked)
+		switch slow, huge := math.Log(excess) > 2*math.Log(last/excess), l.dominant(m.values, l.fixed, locked); {
+		case l.inverted && watch.idle > 0 && huge > l.fixed:
+			l.startAgain(huge)
 		case slow && l.steepen(m):
 			l.startAgain(l.fixed)
 			excess = math.Inf(1)

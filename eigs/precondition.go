@@ -58,11 +58,8 @@ func inStrips[T, U kernel.Float](s *lobpcg[T], buffer *kernel.Block[U], inner pr
 			s.products += r.Cols * spent
 			continue
 		}
-		if len(buffer.Data) < r.Rows*r.Cols {
-			*buffer = kernel.DirtyBlock[U](r.Rows, r.Cols)
-		}
 		// At length 1, a residual's squares stay in the range of float32.
-		strip, scales := buffer.Reshape(r.Rows, r.Cols), make([]T, r.Cols)
+		strip, scales := buffer.Sized(r.Rows, r.Cols), make([]T, r.Cols)
 		for j := range scales {
 			scales[j] = T(1 / max(cmp.Or(s.residuals[lo+j], 1), 1e-20))
 		}

@@ -97,7 +97,7 @@ func (inv *inverse) avoidEigenvalue() {
 	scale := min(inv.norm, 100*(inv.target-inv.lower))
 	x, y := dense.New(inv.N, lanczosBlock), dense.New(inv.N, lanczosBlock)
 	inv.Randomize(x, inv.options.Seed)
-	suits := func(move float64) bool {
+	suits := func(move, mostGrowth float64) bool {
 		inv.setShift(inv.target + move*scale)
 		before := inv.summary.Products
 		inv.apply(y, x)
@@ -106,10 +106,19 @@ func (inv *inverse) avoidEigenvalue() {
 		}
 		// A random vector has about 1/√n of any eigenvector.
 		growth := math.Sqrt(inv.Dots(y, y, linear.Inverses(inv.Run, inv.Mass))[0] / inv.Dots(x, x, inv.Mass)[0] * float64(inv.N))
-		return !inv.failed && growth*scale < 1e6*math.Sqrt(float64(inv.N))
+		return !inv.failed && growth*scale < mostGrowth*math.Sqrt(float64(inv.N))
 	}
-	for !slices.ContainsFunc([]float64{0, 1.3e-5, -3.7e-5, 1.1e-4}, suits) && inv.failed && inv.plan != nil {
+	try := func(mostGrowth float64, moves ...float64) {
+		for len(moves) > 0 && !suits(moves[0], mostGrowth) {
+			moves = moves[1:]
+		}
+	}
+	if inv.plan != nil { // Factors stay accurate much nearer to an eigenvalue than inner iterations do.
+		try(1e11, 0, 1.3e-9, 1.3e-5, -3.7e-5, 1.1e-4)
+	}
+	if inv.plan == nil || inv.failed {
 		inv.plan = nil
+		try(1e6, 0, 1.3e-5, -3.7e-5, 1.1e-4)
 	}
 	if inv.shift != inv.target {
 		inv.summary.Warnings = append(inv.summary.Warnings, fmt.Sprintf(
@@ -130,6 +139,15 @@ func (inv *inverse) apply(dst, x dense.Matrix) {
 		inv.failed = inv.failed || !solved
 		timesMass(out, out)
 	}
+}
+
+// dominant extends the fixed pairs by the locked ones that lie next to the shift. Such a value is
+// huge in the inverse. Its vector is kept out of all that follows, or its errors would swamp the rest.
+func (p *problem) dominant(values []float64, fixed, locked int) int {
+	for fixed < min(locked, p.k) && 100*p.score(values[fixed]) < p.score(values[p.k-1]) {
+		fixed++
+	}
+	return fixed
 }
 
 // driveLOBPCG needs no preconditioner, as the inverse has spread the wanted values apart.
@@ -161,14 +179,10 @@ func (inv *inverse) driveLOBPCG(operator *linear.Pencil[float64], rank func(valu
 			return estimate{wide: s.x, values: m.values, next: m.values[inv.k], incomplete: open}
 		}
 		unweigh(s.w, s.w)
-		// A value next to the shift is huge in the inverse. Its vector is kept out of all
-		// that follows, or its errors would swamp the rest.
 		overlap := inv.Gram(s.x, s.w, inv.Mass)
 		kernel.Set(overlap, overlap.Times(-1))
 		inv.Each(inv.N, s.w.Cols, func(t *linear.Tile[float64]) { kernel.MulAdd(t.Of(s.w), t.Of(s.x), overlap) })
-		for fixed < locked && 1000*inv.score(m.values[fixed]) < inv.score(m.values[inv.k-1]) {
-			fixed++
-		}
+		fixed = inv.dominant(m.values, fixed, locked)
 		s.fixed = fixed
 		s.step(locked&^3, true)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/fiedler/fiedler/internal/csr"
+	"github.com/fiedler/fiedler/internal/rows"
 )
 
 // Cuts are the costs of a labelling: ½ Σ W(A, Ā) over its clusters A, with each
@@ -27,11 +28,7 @@ func (g *Graph) Cuts(labels []int) (Cuts, error) {
 			number = int32(len(numbers) - 1)
 			numbers[label] = number
 		}
-		node := row
-		if g.compact.Node != nil {
-			node = int(g.compact.Node[row])
-		}
-		ofNode[node] = number
+		ofNode[rows.At(g.compact.Node, row)] = number
 	}
 	costs := Cuts(csr.Costs(g.compact.Cuts(g.run(), ofNode, len(numbers)-1)))
 	if !isLength(costs.Cut + costs.Ncut) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	gonum "gonum.org/v1/gonum/graph"
@@ -18,7 +17,7 @@ import (
 // directed graph is averaged with its reverse.
 func FromGonum(ctx context.Context, source gonum.Graph, options Options) (g *Graph, ids []int64, err error) {
 	defer parallel.Catch(&err)
-	if isNil(source) {
+	if csr.IsNil(source) {
 		return nil, nil, errors.New("the graph is nil")
 	}
 	run := parallel.New(ctx, options.Workers)
@@ -56,9 +55,4 @@ func FromGonum(ctx context.Context, source gonum.Graph, options Options) (g *Gra
 		return nil, nil, err
 	}
 	return g, ids, nil
-}
-
-func isNil(input any) bool {
-	v := reflect.ValueOf(input)
-	return input == nil || v.Kind() == reflect.Pointer && v.IsNil()
 }

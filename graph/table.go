@@ -30,7 +30,7 @@ func newTable(run parallel.Runner, a mat.Matrix) (_ table, mismatch csr.Mismatch
 	if transposed, ok := a.(mat.Transpose); ok {
 		inner = transposed.Matrix
 	}
-	if _, sparse := inner.(mat.NonZeroDoer); !sparse && !isNil(inner) {
+	if _, sparse := inner.(mat.NonZeroDoer); !sparse && !csr.IsNil(inner) {
 		return denseTable(run, a)
 	}
 	m, err := csr.From(run, a)

@@ -228,7 +228,7 @@ func (m *Matrix) Export(run parallel.Runner) *sparse.CSR {
 }
 
 // IsNil reports whether a is nil, or a nil pointer.
-func IsNil(a mat.Matrix) bool {
+func IsNil(a any) bool {
 	v := reflect.ValueOf(a)
 	return a == nil || v.Kind() == reflect.Pointer && v.IsNil()
 }

@@ -180,10 +180,7 @@ func invert(m dense.Matrix) {
 // AddSolution adds the solution for each column of b to x.
 func (f *Factors) AddSolution(x, b dense.Matrix) {
 	n := b.Rows
-	if len(f.work.Data) < (n+f.widest)*b.Cols {
-		f.work = kernel.DirtyBlock[float64](n+f.widest, b.Cols)
-	}
-	all := f.work.Reshape(n+f.widest, b.Cols)
+	all := f.work.Sized(n+f.widest, b.Cols)
 	y, scratch := all.Slice(0, n), all.Slice(n, all.Rows)
 	y.Clear()
 	kernel.Gather(y, b, f.order)

@@ -47,6 +47,14 @@ func (b Block[T]) Reshape(rows, cols int) Block[T] {
 	return Block[T]{b.Data[:rows*cols], rows, cols, cols}
 }
 
+// Sized is [Block.Reshape] for scratch memory, which it first replaces if that is too small.
+func (b *Block[T]) Sized(rows, cols int) Block[T] {
+	if len(b.Data) < rows*cols {
+		*b = DirtyBlock[T](rows, cols)
+	}
+	return b.Reshape(rows, cols)
+}
+
 // Clear sets every element to zero.
 func (b Block[T]) Clear() {
 	if b.Stride == b.Cols {

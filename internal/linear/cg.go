@@ -19,7 +19,7 @@ type System[T kernel.Float] struct {
 	Report func(step int, residual float64)
 
 	inverseMass []T
-	work        []kernel.Block[T]
+	work        [5]kernel.Block[T]
 }
 
 // Jacobi returns the preconditioner that multiplies by the inverse of a diagonal. Nil means ones.
@@ -31,18 +31,10 @@ func Jacobi[T kernel.Float](s *Space[T], diagonal []T) func(dst, r kernel.Block[
 }
 
 // block returns work block i, with whatever it last held.
-func (s *System[T]) block(i, cols int) kernel.Block[T] {
-	for len(s.work) <= i {
-		s.work = append(s.work, kernel.Block[T]{})
-	}
-	if len(s.work[i].Data) < s.N*cols {
-		s.work[i] = kernel.DirtyBlock[T](s.N, cols)
-	}
-	return s.work[i].Reshape(s.N, cols)
-}
+func (s *System[T]) block(i, cols int) kernel.Block[T] { return s.work[i].Sized(s.N, cols) }
 
-// quotient returns a/b, or 0 where b shows that a column has nothing left to solve.
-func quotient(a, b float64) float64 {
+// Quotient returns a/b, or 0 where b shows that a column has nothing left to solve.
+func Quotient(a, b float64) float64 {
 	if b <= 0 {
 		return 0
 	}
@@ -77,7 +69,7 @@ func (s *System[T]) CG(x, b kernel.Block[T]) (steps int, residual float64) {
 			s.Precondition(z, r)
 			overlap := s.Space.Dots(z, ap, nil)
 			for j := range factors {
-				factors[j] = T(quotient(overlap[j], energy[j]))
+				factors[j] = T(Quotient(overlap[j], energy[j]))
 			}
 			s.Space.Each(s.N, cols, func(t *Tile[T]) { kernel.Add(t.Of(p), t.Of(z).Times(1), t.Of(p).Times(-1).ByColumn(factors)) })
 		}
@@ -89,7 +81,7 @@ func (s *System[T]) CG(x, b kernel.Block[T]) (steps int, residual float64) {
 		})
 		copy(energy, sums)
 		for j := range factors {
-			factors[j] = T(quotient(sums[cols+j], energy[j]))
+			factors[j] = T(Quotient(sums[cols+j], energy[j]))
 		}
 		_, squares := s.Space.Reduce(pass, func(t *Tile[T]) {
 			kernel.Add(t.Of(x), t.Of(x).Times(1), t.Of(p).Times(1).ByColumn(factors))
@@ -98,7 +90,7 @@ func (s *System[T]) CG(x, b kernel.Block[T]) (steps int, residual float64) {
 		})
 		residual = 0
 		for j := range cols {
-			residual = max(residual, math.Sqrt(quotient(squares[j], initial[j])))
+			residual = max(residual, math.Sqrt(Quotient(squares[j], initial[j])))
 		}
 		s.report(steps+1, residual)
 	}

@@ -39,14 +39,14 @@ func (s *System[T]) MINRES(x, b kernel.Block[T]) (steps int, residual float64) {
 		state[j] = rotation{cos: 1, oldCos: 1, residual: beta[j], initial: beta[j]}
 	}
 	for residual = 1; residual > s.Tol && steps < s.Limit; steps++ {
-		unit, back := each(func(j int) float64 { return quotient(1, beta[j]) }), each(func(j int) float64 { return quotient(beta[j], oldBeta[j]) })
+		unit, back := each(func(j int) float64 { return Quotient(1, beta[j]) }), each(func(j int) float64 { return Quotient(beta[j], oldBeta[j]) })
 		product := s.Product(z)
 		_, alpha := s.Space.Reduce(Pass{Rows: s.N, Width: cols, Sums: cols}, func(t *Tile[T]) {
 			product(t.Scratch, t.Lo)
 			kernel.Add(t.Of(oldV), t.Scratch.Times(1).ByColumn(unit), t.Of(oldV).Times(-1).ByColumn(back))
 			kernel.Dots(t.Sums, t.Of(z), t.Of(oldV), nil)
 		})
-		along := each(func(j int) float64 { return quotient(quotient(alpha[j], beta[j]), beta[j]) })
+		along := each(func(j int) float64 { return Quotient(Quotient(alpha[j], beta[j]), beta[j]) })
 		s.Space.Each(s.N, cols, func(t *Tile[T]) { kernel.Add(t.Of(oldV), t.Of(oldV).Times(1), t.Of(v).Times(-1).ByColumn(along)) })
 		v, oldV = oldV, v
 		s.Precondition(nextZ, v)
@@ -55,15 +55,15 @@ func (s *System[T]) MINRES(x, b kernel.Block[T]) (steps int, residual float64) {
 		ofZ, ofD, ofOldD, step := make([]T, cols), make([]T, cols), make([]T, cols), make([]T, cols)
 		residual = 0
 		for j := range state {
-			r, diagonal := &state[j], quotient(alpha[j], beta[j])
+			r, diagonal := &state[j], Quotient(alpha[j], beta[j])
 			pivot := r.cos*diagonal - r.oldCos*r.sin*beta[j]
-			inverse := quotient(1, math.Hypot(pivot, nextBeta[j]))
+			inverse := Quotient(1, math.Hypot(pivot, nextBeta[j]))
 			if math.Abs(r.residual) > s.Tol*r.initial && inverse > 0 { // A solved column would go on with rounding errors.
 				ofZ[j], ofD[j], ofOldD[j] = unit[j]*T(inverse), T((r.sin*diagonal+r.oldCos*r.cos*beta[j])*inverse), T(r.oldSin*beta[j]*inverse)
 				r.oldCos, r.oldSin, r.cos, r.sin = r.cos, r.sin, pivot*inverse, nextBeta[j]*inverse
 				step[j], r.residual = T(r.cos*r.residual), -r.sin*r.residual
 			}
-			residual = max(residual, quotient(math.Abs(r.residual), r.initial))
+			residual = max(residual, Quotient(math.Abs(r.residual), r.initial))
 		}
 		s.Space.Each(s.N, cols, func(t *Tile[T]) {
 			kernel.Add(t.Scratch, t.Of(z).Times(1).ByColumn(ofZ), t.Of(d).Times(-1).ByColumn(ofD))

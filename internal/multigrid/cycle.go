@@ -66,12 +66,7 @@ func (c *Cycle[T]) Apply(level int, r kernel.Block[T]) { c.cycle(level, r, r) }
 // Precondition writes approximate solutions on the finest level to dst.
 func (c *Cycle[T]) Precondition(dst, r kernel.Block[T]) { c.cycle(0, dst, r) }
 
-func (s *stage[T]) block(use, cols int) kernel.Block[T] {
-	if len(s.work[use].Data) < s.N*cols {
-		s.work[use] = kernel.DirtyBlock[T](s.N, cols)
-	}
-	return s.work[use].Reshape(s.N, cols)
-}
+func (s *stage[T]) block(use, cols int) kernel.Block[T] { return s.work[use].Sized(s.N, cols) }
 
 func (c *Cycle[T]) stage(level int) *stage[T] {
 	s := &c.stages[level]
@@ -173,12 +168,6 @@ func (c *Cycle[T]) twoSteps(level int, r kernel.Block[T]) {
 	s, cols := c.stage(level), r.Cols
 	c1, v1, c2 := s.block(first, cols), s.block(firstImage, cols), s.block(second, cols)
 	pass := linear.Pass{Rows: s.N, Width: cols, Sums: 3 * cols}
-	ratio := func(a, b float64) float64 {
-		if b <= 0 {
-			return 0
-		}
-		return a / b
-	}
 
 	c.cycle(level, c1, r)
 	product := s.shifted.Product(c1)
@@ -189,7 +178,7 @@ func (c *Cycle[T]) twoSteps(level int, r kernel.Block[T]) {
 	})
 	step1, step2 := make([]T, cols), make([]T, cols)
 	for j := range step1 {
-		step1[j] = T(ratio(sums1[cols+j], sums1[j]))
+		step1[j] = T(linear.Quotient(sums1[cols+j], sums1[j]))
 	}
 	c.space.Each(s.N, cols, func(t *linear.Tile[T]) {
 		kernel.Add(t.Of(r), t.Of(r).Times(1), t.Of(v1).Times(-1).ByColumn(step1))
@@ -204,10 +193,10 @@ func (c *Cycle[T]) twoSteps(level int, r kernel.Block[T]) {
 		kernel.Dots(t.Sums[2*cols:], t.Of(c2), t.Of(v1), nil)
 	})
 	for j := range step1 {
-		overlap := ratio(sums2[2*cols+j], sums1[j])
+		overlap := linear.Quotient(sums2[2*cols+j], sums1[j])
 		// Where the second direction repeats the first, what is left of it is rounding.
 		if energy := sums2[j] - overlap*sums2[2*cols+j]; energy > 1e-4*sums2[j] {
-			step2[j] = T(ratio(sums2[cols+j], energy))
+			step2[j] = T(linear.Quotient(sums2[cols+j], energy))
 			step1[j] -= T(overlap) * step2[j]
 		}
 	}
