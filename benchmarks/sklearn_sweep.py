@@ -165,6 +165,7 @@ def counterparts(i: Input) -> dict[str, Callable[[], Timed]]:
         prepared[f"spectral {solver}"] = partial(
             spectral, i, solver, "nearest_neighbors"
         )
+        prepared[f"spectral full {solver}"] = partial(spectral, i, solver, "rbf")
         prepared[f"spectral graph {solver}"] = partial(
             spectral, i, solver, "precomputed"
         )

@@ -50,12 +50,8 @@ func Assign(ctx context.Context, vectors mat.Matrix, k int, options Options) (_ 
 
 // copyScaled checks src, and divides it by its largest value so that float32 can hold it.
 func copyScaled[T kernel.Float](run parallel.Runner, dst kernel.Block[float32], src kernel.Block[T]) error {
-	largest := math.SmallestNonzeroFloat64
-	for _, v := range src.Data {
-		if size := math.Abs(float64(v)); size > largest {
-			largest = size
-		}
-	}
+	_, largest := rows.Magnitudes(run, src.Data)
+	largest = cmp.Or(largest, 1)
 	return run.FirstError(src.Rows, rows.Chunk(src.Cols), func(_, lo, hi int) error {
 		out := dst.Slice(lo, hi).Data
 		for i, v := range src.Data[lo*src.Cols : hi*src.Cols] {

@@ -56,8 +56,9 @@ func (j *job) raiseFaint(g *graph.Graph) *graph.Graph {
 	if len(c.W.Wide) == 0 {
 		return g
 	}
-	faint := 1e-20 * slices.Max(c.W.Wide)
-	if slices.Min(c.W.Wide) >= faint {
+	lightest, heaviest := rows.Magnitudes(j.run, c.W.Wide)
+	faint := 1e-20 * heaviest
+	if lightest >= faint {
 		return g
 	}
 	j.step("raised faint edges")

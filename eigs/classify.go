@@ -6,6 +6,7 @@ import (
 
 	"github.com/fiedler/fiedler/internal/dense"
 	"github.com/fiedler/fiedler/internal/linear"
+	"github.com/fiedler/fiedler/internal/rows"
 )
 
 // classify finds out whether multigrid suits the matrix. If so it moves the lower bound to
@@ -31,7 +32,7 @@ func (p *problem) classify() {
 		p.lower, p.bottom, p.upper, p.target = 0, 0, p.upper-p.offset, p.target-p.offset
 		return
 	}
-	least, largest := magnitudes(p.Run, p.Diagonal(p.Run))
+	least, largest := rows.Magnitudes(p.Run, p.Diagonal(p.Run))
 	p.fitsFloat32 = p.fitsFloat32 && least >= 1e-3*largest
 }
 

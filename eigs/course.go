@@ -9,6 +9,7 @@ import (
 	"github.com/fiedler/fiedler/internal/linear"
 	"github.com/fiedler/fiedler/internal/mem"
 	"github.com/fiedler/fiedler/internal/multigrid"
+	"github.com/fiedler/fiedler/internal/rows"
 )
 
 // course steers LOBPCG: its start, its precision and its preconditioner, which works in precision U.
@@ -23,6 +24,8 @@ type course[U kernel.Float] struct {
 	choice       *choice
 	// fromCoarse says that the start came from coarse levels.
 	fromCoarse bool
+	// crawls says that a hasty solve has given up.
+	crawls bool
 }
 
 // byLOBPCG iterates in precision U for as long as that gains anything, and then in float64.
@@ -35,6 +38,9 @@ func byLOBPCG[U kernel.Float](p *problem) estimate {
 	c.use(first)
 	s := c.begin()
 	settled := iterate(c, s)
+	if c.crawls {
+		return estimate{incomplete: true}
+	}
 	found := estimate{values: s.values, next: s.values[p.k], settled: settled}
 	found.narrow, _ = any(s.x).(kernel.Block[float32])
 	found.wide, _ = any(s.x).(dense.Matrix)
@@ -123,7 +129,7 @@ func fix[T kernel.Float](p *problem, s *lobpcg[T]) {
 	clear(s.values[:s.fixed])
 }
 
-// longRun is the iteration from which a closer bound on the spectrum repays its estimate.
+// longRun is the iteration by which a filter has done with wide gaps. From then on, a closer bound on the spectrum repays its estimate.
 const longRun = 10
 
 // gapIsMissing applies [Options.Gap]. A step from coarse levels shows the gap, but one from a random start does not.
@@ -143,7 +149,7 @@ func iterate[T, U kernel.Float](c *course[U], s *lobpcg[T]) (settled bool) {
 	case isNarrow[T](): // Rounding a vector to float32 leaves a residual of about 3e-8·‖A‖.
 		floor, watch.patience, watch.noise = 7e-8*c.norm, 4, 1e-6*c.norm
 	case c.randomWalk: // Its residual is in another norm.
-		lightest, heaviest := magnitudes(c.Run, c.Mass)
+		lightest, heaviest := rows.Magnitudes(c.Run, c.Mass)
 		share, floor = share*math.Sqrt(lightest/heaviest), 2e-15*c.norm
 	}
 	span := spanRule{k: c.k, extra: c.extra, noise: 1e-14 * c.norm}
@@ -169,6 +175,9 @@ func iterate[T, U kernel.Float](c *course[U], s *lobpcg[T]) (settled bool) {
 			}
 		}
 		if c.summary.Iterations == longRun && c.smooth && c.summary.Preconditioner == withChebyshev {
+			if c.crawls = c.hasty && isNarrow[T]() && excess > 3000; c.crawls {
+				return false
+			}
 			c.lowerTop(c.estimateEnds())
 		}
 		before, first := slices.Clone(s.values), locked&^3

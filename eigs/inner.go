@@ -10,6 +10,7 @@ import (
 	"github.com/fiedler/fiedler/internal/linear"
 	"github.com/fiedler/fiedler/internal/mem"
 	"github.com/fiedler/fiedler/internal/multigrid"
+	"github.com/fiedler/fiedler/internal/rows"
 )
 
 // innerSolver sets x = (A − σ·B)⁻¹·b, and may overwrite b. It returns the products
@@ -77,7 +78,7 @@ func (inv *inverse) innerPreconditioner() (apply func(dst, r dense.Matrix), name
 		return cycle.Precondition, withMultigrid
 	case inv.W != nil:
 		diagonal := inv.Diagonal(inv.Run)
-		if _, largest := magnitudes(inv.Run, diagonal); slices.Min(diagonal) > 1e-14*largest {
+		if _, largest := rows.Magnitudes(inv.Run, diagonal); slices.Min(diagonal) > 1e-14*largest {
 			return linear.Jacobi(inv.Space, linear.Fill(inv.Run, inv.N, func(i int) float64 { return diagonal[i] + size*inv.MassAt(i) })), withJacobi
 		}
 	}

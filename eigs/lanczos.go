@@ -120,7 +120,8 @@ func (l *lanczos) converge(count int, share float64) (m measured, converged bool
 		if excess <= 1 || l.inverted && watch.idle%8 == 1 && l.polish(m, count, share) {
 			return m, true
 		}
-		if watch.stalled(excess, m.values[:count]) || !l.advance(slices.Max(m.residuals[:count])) {
+		hard := watch.idle > 10 || !l.inverted && math.Abs(m.values[l.known.Cols]) < 1e-5*l.norm
+		if l.hasty && hard || watch.stalled(excess, m.values[:count]) || !l.advance(slices.Max(m.residuals[:count])) {
 			return m, false
 		}
 		switch slow, huge := math.Log(excess) > 2*math.Log(last/excess), l.dominant(m.values, l.fixed, locked); {

@@ -57,6 +57,8 @@ type problem struct {
 	target   float64
 	// invert asks for shift-invert, whatever the solver.
 	invert bool
+	// hasty asks a solver to give up early, as another can take over.
+	hasty bool
 	// spanOnly asks for the stopping rule of [Subspace].
 	spanOnly bool
 	summary  Summary

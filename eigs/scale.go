@@ -13,26 +13,9 @@ import (
 	"github.com/fiedler/fiedler/internal/rows"
 )
 
-// magnitudes returns the least and the largest magnitude of the values that are not zero.
-func magnitudes[T kernel.Float](run parallel.Runner, values []T) (least, largest float64) {
-	// Magnitudes order like their bits, whose extremes need no branch. Subtracting 1 puts zero last.
-	low, high := uint64(math.MaxUint64), uint64(0)
-	for _, part := range parallel.Map(run, len(values), rows.Chunk(1), func(_, lo, hi int) [2]uint64 {
-		low, high := low, high
-		for _, v := range values[lo:hi] {
-			bits := math.Float64bits(math.Abs(float64(v)))
-			low, high = min(low, bits-1), max(high, bits)
-		}
-		return [2]uint64{low, high}
-	}) {
-		low, high = min(low, part[0]), max(high, part[1])
-	}
-	return math.Float64frombits(low + 1), math.Float64frombits(high)
-}
-
 func largestWeight(run parallel.Runner, m *csr.Matrix) (largest float64) {
-	_, wide := magnitudes(run, m.Wide)
-	_, narrow := magnitudes(run, m.Narrow)
+	_, wide := rows.Magnitudes(run, m.Wide)
+	_, narrow := rows.Magnitudes(run, m.Narrow)
 	if m.Precision() == csr.Unit && len(m.Col) > 0 {
 		return 1
 	}
@@ -51,11 +34,11 @@ func toUnit(size float64) float64 {
 func (p *problem) rescale() {
 	size := p.upper // An operator's probe.
 	if p.W != nil {
-		_, extra := magnitudes(p.Run, p.Extra)
+		_, extra := rows.Magnitudes(p.Run, p.Extra)
 		size = max(largestWeight(p.Run, p.W), extra)
 	}
 	p.multiply(toUnit(size))
-	lightest, heaviest := magnitudes(p.Run, p.Mass)
+	lightest, heaviest := rows.Magnitudes(p.Run, p.Mass)
 	if p.massScale = toUnit(heaviest); p.massScale != 1 {
 		p.Mass = linear.Map[float64](p.Run, p.Mass, func(b float64) float64 { return b * p.massScale })
 		p.unit *= p.massScale

@@ -1,11 +1,10 @@
 package eigs
 
 import (
-"math"
+	"math"
 
-"github.com/fiedler/fiedler/internal/dense"
-"github.com/fiedler/fiedler/internal/factor"
-"github.com/fiedler/fiedler/internal/kernel"
+	"github.com/fiedler/fiedler/internal/dense"
+	"github.com/fiedler/fiedler/internal/kernel"
 )
 
 // estimate is what a solver found: the known vectors and then the rest, best first, in either precision.
@@ -68,44 +67,50 @@ func (p *problem) iterate() estimate {
 	case solver == Lanczos:
 		p.summary.Solver = Lanczos
 		return p.byLanczos(p.Pencil, p.score)
-	case solver == Auto:
-		if found, ok := p.tryLanczos(); ok {
+	case solver == Auto && p.normalized && !p.spanOnly && p.options.Preconditioner == nil:
+		if found, ok := p.tryQuickest(); ok {
 			return found
 		}
 	}
+	return p.byLOBPCG()
+}
+
+func (p *problem) byLOBPCG() estimate {
 	if p.fitsFloat32 {
 		return byLOBPCG[float32](p)
 	}
 	return byLOBPCG[float64](p)
 }
 
-// tryLanczos serves [Auto] for many pairs of a normalised Laplacian, where the wide blocks of LOBPCG cost more
-// than they gain. It soon gives up on a hard spectrum, such as one with many tiny values.
-func (p *problem) tryLanczos() (found estimate, ok bool) {
+// tryQuickest serves [Auto] on a normalised Laplacian. Lanczos beats LOBPCG for many pairs, and where the wanted values
+// of a social graph lie close together. Each attempt soon gives up on a hard spectrum, such as one with tiny values.
+func (p *problem) tryQuickest() (found estimate, ok bool) {
 	const (
 		// Multigrid stays ahead of a factorisation for longer than a filter stays ahead of plain Lanczos.
 		manyPairs, manyForMultigrid = 16, 40
 		// Under this many rows for each pair, the dense steps of LOBPCG are most of its time.
-		rowsPerPair, restarts = 100, 40
+		rowsPerPair = 200
 	)
-	count, limit := p.k-p.known.Cols, p.options.MaxIterations
-	if count < manyPairs || p.spanOnly || !p.normalized || p.options.Preconditioner != nil || limit <= restarts {
+	p.hasty = true
+	defer func() { p.hasty = false }()
+	count, expands := p.k-p.known.Cols, p.W.Expands()
+	if p.smooth && !expands && count >= manyForMultigrid {
+		if plan := p.planFactors(); plan != nil {
+			found = p.byShiftInvert(plan)
+			return found, !found.incomplete
+		}
+	}
+	switch {
+	case expands && count < manyPairs:
+		if found = p.byLOBPCG(); !found.incomplete {
+			return found, true
+		}
+	case !expands && (count < manyPairs || p.N >= rowsPerPair*count):
 		return found, false
 	}
-	expands, plan := p.W.Expands(), (*factor.Plan)(nil)
-	if p.smooth && !expands && count >= manyForMultigrid {
-		plan = p.planFactors()
-	}
-	p.options.MaxIterations = restarts
-	switch {
-	case plan != nil:
-		found = p.byShiftInvert(plan)
-	case expands || p.N < rowsPerPair*count:
-		p.summary.Solver = Lanczos
-		found = p.byLanczos(p.Pencil, p.score)
-	}
-	p.options.MaxIterations = limit
-	return found, found.wide.Data != nil && !found.incomplete
+	p.summary.Solver, p.summary.Preconditioner = Lanczos, ""
+	found = p.byLanczos(p.Pencil, p.score)
+	return found, !found.incomplete
 }
 
 // denseIsCheaper compares a whole spectrum with the small dense steps of the iterations, or with inner solves.

@@ -48,10 +48,12 @@ func means(points block, nearest []int32, count int) block {
 // partition makes the cells, by some of Lloyd's steps on a sample. Neighbouring cells get near numbers.
 func (s *cellSearch) partition(count, steps int) {
 	s.setCentres(s.space.fetch(new([]float32), s.draw(count, 4)))
-	training := s.draw(24*count, 3)
-	points := s.space.fetch(new([]float32), training)
-	for range steps {
-		s.setCentres(means(points, s.route(training), s.centres.Rows))
+	if steps > 0 {
+		training := s.draw(24*count, 3)
+		points := s.space.fetch(new([]float32), training)
+		for range steps {
+			s.setCentres(means(points, s.route(training), s.centres.Rows))
+		}
 	}
 	nearest := s.route(s.ids)
 	members := make([][]int32, s.centres.Rows)

@@ -95,16 +95,25 @@ func (r rawRows[T]) measure(distances []float64, a int32, others []int32) {
 
 // space moves the origin to one of the rows, before any rounding to float32.
 func (r rawRows[T]) space(origin int32) space {
+	from, originScale := r.x.Row(int(origin)), r.factor(origin)
+	if _, narrow := any(r.x).(block); narrow && r.x.Cols > treeUpTo {
+		return space{r.x.Cols, func(dst block, ids []int32) {
+			var factors [8]T // So many rows stay in the cache between the copy and the sum.
+			for lo := 0; lo < len(ids); lo += len(factors) {
+				part := any(dst.Slice(lo, min(lo+len(factors), len(ids)))).(kernel.Block[T])
+				for place, id := range ids[lo:][:part.Rows] {
+					factors[place] = r.factor(id)
+					copy(part.Row(place), r.x.Row(int(id)))
+				}
+				kernel.Add(part, part.Times(1).ByRow(factors[:]), repeated(from, part.Rows).Times(-float64(originScale)))
+			}
+		}}
+	}
 	return space{r.x.Cols, func(dst block, ids []int32) {
-		from, originScale := r.x.Row(int(origin)), r.factor(origin)
 		for place, id := range ids { // Touching all rows first lets their cache misses overlap.
 			dst.Data[place*dst.Stride] = float32(r.x.Data[int(id)*r.x.Stride])
 		}
 		for place, id := range ids {
-			if out, narrow := any(dst.Slice(place, place+1)).(kernel.Block[T]); narrow && r.x.Cols > treeUpTo {
-				kernel.Add(out, r.x.Slice(int(id), int(id)+1).Times(float64(r.factor(id))), kernel.Wrap(from, len(from)).Times(-float64(originScale)))
-				continue
-			}
 			out, scale := dst.Row(place), r.factor(id)
 			for c, v := range r.x.Row(int(id)) {
 				out[c] = float32(v*scale - from[c]*originScale)

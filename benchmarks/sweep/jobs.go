@@ -226,6 +226,7 @@ func clusterJobs() []job {
 		{"cluster.Spectral, sparse rows", "spectral", documents, 2000, 6, spectral(cluster.Options{Graph: graph.Options{Metric: knn.Cosine}})},
 		{"cluster.Spectral, plain", "spectral", blobs(3), 10000, 6, spectral(cluster.Options{Plain: true})},
 		{"cluster.Spectral, RatioCut", "spectral", heavyTails, 10000, 6, spectral(cluster.Options{Cut: cluster.RatioCut})},
+		{"cluster.Spectral, full graph", "spectral full", blobs(8), 400, 6, spectral(cluster.Options{Graph: graph.Options{Kind: graph.Full, Weights: graph.Gaussian}})},
 		{"cluster.Spectral, k chosen", "", blobs(3), 10000, 6, func(ctx context.Context, in *input) error {
 			return drop(cluster.Spectral(ctx, in.matrix, cluster.Options{}))
 		}},

@@ -152,7 +152,7 @@ func (m *Matrix) narrowed(run parallel.Runner) *Matrix {
 	if !anyWeight(func(w float64) bool { return w != 1 }) {
 		m.Wide = nil
 	} else if !anyWeight(func(w float64) bool { return float64(float32(w)) != w }) {
-		m = m.Rounded()
+		m = m.Rounded(run)
 	}
 	return m
 }

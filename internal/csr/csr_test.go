@@ -175,7 +175,7 @@ func TestOperationsMatchDenseTwins(t *testing.T) {
 		}
 		check("Select", m.Select(run, order, rows.Inverse(run, order, n)), func(i, j int, _ float64) float64 { return a.At(int(order[i]), int(order[j])) })
 		check("Scaled", m.Scaled(run, 0.3), func(_, _ int, v float64) float64 { return 0.3 * v })
-		check("Rounded", m.Rounded(), func(_, _ int, v float64) float64 { return float64(float32(v)) })
+		check("Rounded", m.Rounded(run), func(_, _ int, v float64) float64 { return float64(float32(v)) })
 		check("OffDiagonal", m.OffDiagonal(run), func(i, j int, v float64) float64 {
 			if i == j {
 				return 0

@@ -166,12 +166,15 @@ func sum[T kernel.Float](values []T) (total float64) {
 }
 
 // Rounded returns m with its weights in float32.
-func (m *Matrix) Rounded() *Matrix {
+func (m *Matrix) Rounded(run parallel.Runner) *Matrix {
 	if m.Wide == nil {
 		return m
 	}
 	rounded := *m
-	rounded.Narrow, rounded.Wide = kernel.Convert[float32](m.Wide), nil
+	rounded.Narrow, rounded.Wide = mem.Dirty[float32](len(m.Wide)), nil
+	run.For(len(m.Wide), 16*RowChunk, func(_, lo, hi int) {
+		kernel.Copy(kernel.Wrap(rounded.Narrow[lo:hi], 1), kernel.Wrap(m.Wide[lo:hi], 1))
+	})
 	return &rounded
 }
 

@@ -64,14 +64,22 @@ func Project(q, a Matrix) Matrix { return Mul(Mul(q, a), Transpose[float64](q)) 
 // each row adds. A vector is skipped if its combination would magnify errors in
 // the Gram matrix by more than limit: it depends on earlier ones.
 func Orthonormalize(gram Matrix, limit float64) (q Matrix, kept []int) {
+	const panel = 24
 	n := gram.Rows
 	q = New(n, n)
-	qt, overlap := New(n, n), New(1, n)
-	for j := range n {
+	qt, overlaps, combinations := New(n, n), New(panel, n), New(panel, n)
+	for j, before := 0, 0; j < n; j++ {
 		r := len(kept)
-		c, row := overlap.Columns(0, r), q.Slice(r, r+1).Columns(0, j)
-		kernel.Mul(c, gram.Slice(j, j+1).Columns(0, j), qt.Slice(0, j).Columns(0, r))
-		kernel.Mul(row, c, q.Slice(0, r).Columns(0, j))
+		if j%panel == 0 { // What a panel of vectors shares with all earlier ones is one product.
+			count := min(panel, n-j)
+			before = r
+			combinations.Clear()
+			kernel.Mul(overlaps.Slice(0, count).Columns(0, r), gram.Slice(j, j+count).Columns(0, j), qt.Slice(0, j).Columns(0, r))
+			kernel.Mul(combinations.Slice(0, count).Columns(0, j), overlaps.Slice(0, count).Columns(0, r), q.Slice(0, r).Columns(0, j))
+		}
+		c, row := overlaps.Slice(j%panel, j%panel+1).Columns(0, r), combinations.Slice(j%panel, j%panel+1).Columns(0, j)
+		kernel.Mul(c.Columns(before, r), gram.Slice(j, j+1).Columns(0, j), qt.Slice(0, j).Columns(before, r))
+		kernel.MulAdd(row, c.Columns(before, r), q.Slice(before, r).Columns(0, j))
 		remainder := gram.Row(j)[j] - floats.Dot(c.Row(0), c.Row(0))
 		growth := gram.Row(j)[j]
 		for i, v := range row.Row(0) {
@@ -80,6 +88,7 @@ func Orthonormalize(gram Matrix, limit float64) (q Matrix, kept []int) {
 		if !(growth < limit*remainder) {
 			continue
 		}
+		copy(q.Row(r), row.Row(0))
 		q.Row(r)[j] = -1
 		floats.Scale(-1/math.Sqrt(remainder), q.Row(r))
 		for i, v := range q.Row(r)[:j+1] {

@@ -59,6 +59,16 @@ func TestOrthonormalizeSkipsDependentVectors(t *testing.T) {
 	}
 }
 
+func TestOrthonormalizeAcrossPanels(t *testing.T) {
+	vectors := random(70, 90)
+	floats.AddTo(vectors.Row(24), vectors.Row(0), vectors.Row(23))
+	floats.AddTo(vectors.Row(50), vectors.Row(49), vectors.Row(3))
+	q, kept := Orthonormalize(gramOf(vectors), 1e10)
+	if len(kept) != 68 || !floats.EqualApprox(gramOf(Mul(q, vectors)).Data, Identity(68).Data, 1e-12) {
+		t.Errorf("kept %v", kept)
+	}
+}
+
 func BenchmarkEigen(b *testing.B) {
 	for _, n := range []int{4, 8, 12, 24, 48, 336} {
 		a := gramOf(random(n, n))

@@ -37,7 +37,7 @@ func In[U kernel.Float](run parallel.Runner, p *Pencil[float64]) *Pencil[U] {
 	if same, ok := any(p).(*Pencil[U]); ok {
 		return same
 	}
-	return &Pencil[U]{N: p.N, W: p.W.Rounded(), Extra: Map[U](run, p.Extra, nil), Mass: Map[U](run, p.Mass, nil)}
+	return &Pencil[U]{N: p.N, W: p.W.Rounded(run), Extra: Map[U](run, p.Extra, nil), Mass: Map[U](run, p.Mass, nil)}
 }
 
 // Shifted returns the pencil (A + shift·B, B).

@@ -36,23 +36,13 @@ func CheckPart[T kernel.Float](x kernel.Block[T], lo, hi int) error {
 
 // Scale returns a power of two that brings the largest value near 2⁴⁵⁰. Squared
 // differences then neither overflow nor vanish, whatever the units. Float32
-// values need none, as distances are computed in float64.
+// values need none, as distances are computed in float64. The block must be contiguous.
 func Scale[T kernel.Float](run parallel.Runner, x kernel.Block[T]) float64 {
 	if _, narrow := any(x).(kernel.Block[float32]); narrow {
 		return 1
 	}
-	var largest uint64
-	for _, part := range parallel.Map(run, x.Rows, Chunk(x.Cols), func(_, lo, hi int) (largest uint64) {
-		for i := lo; i < hi; i++ {
-			for _, v := range x.Row(i) {
-				largest = max(largest, math.Float64bits(float64(v))<<1>>1)
-			}
-		}
-		return largest
-	}) {
-		largest = max(largest, part)
-	}
-	_, exponent := math.Frexp(math.Float64frombits(largest))
+	_, largest := Magnitudes(run, x.Data[:x.Rows*x.Cols])
+	_, exponent := math.Frexp(largest)
 	return math.Ldexp(1, min(450-exponent, 1000))
 }
 
@@ -82,4 +72,21 @@ func Unit[T, U kernel.Float](dst []T, src []U) bool {
 		dst[j] = T(float64(v) * scale * inverse)
 	}
 	return true
+}
+
+// Magnitudes returns the least and the largest magnitude of the values that are not zero.
+func Magnitudes[T kernel.Float](run parallel.Runner, values []T) (least, largest float64) {
+	// Magnitudes order like their bits, whose extremes need no branch. Subtracting 1 puts zero last.
+	low, high := uint64(math.MaxUint64), uint64(0)
+	for _, part := range parallel.Map(run, len(values), Chunk(1), func(_, lo, hi int) [2]uint64 {
+		low, high := low, high
+		for _, v := range values[lo:hi] {
+			bits := math.Float64bits(math.Abs(float64(v)))
+			low, high = min(low, bits-1), max(high, bits)
+		}
+		return [2]uint64{low, high}
+	}) {
+		low, high = min(low, part[0]), max(high, part[1])
+	}
+	return math.Float64frombits(low + 1), math.Float64frombits(high)
 }
