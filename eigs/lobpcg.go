@@ -67,13 +67,15 @@ func (s *lobpcg[T]) measure() {
 		ax, bx, r := t.Scratch.Columns(0, cols), t.Scratch.Columns(cols, 2*cols), t.Of(s.w)
 		product(ax, t.Lo)
 		kernel.Set(bx, t.Of(s.x).Times(1).ByRow(t.Factors(s.Mass)))
-		kernel.GramAdd(t.Gram, t.Of(s.x), t.Scratch)
+		addProjections(t.Gram, t.Of(s.x), t.Scratch)
 		kernel.Add(r, ax.Times(1), bx.Times(-1).ByColumn(values))
 		kernel.Dots(t.Sums, r, r, t.Factors(s.inverseMass))
 	})
 	s.products += cols
 	kernel.Copy(s.a.Slice(0, cols).Columns(0, cols), gram.Columns(0, cols))
 	kernel.Copy(s.b.Slice(0, cols).Columns(0, cols), gram.Columns(cols, 2*cols))
+	dense.Mirror(s.a.Slice(0, cols))
+	dense.Mirror(s.b.Slice(0, cols))
 	s.inflated = false
 	for j := range cols {
 		if length := s.b.Row(j)[j]; length > 0 {
@@ -86,6 +88,17 @@ func (s *lobpcg[T]) measure() {
 		s.mustStep, s.dependence = true, max(s.dependence/100, 100)
 		a, b := s.a.Slice(0, cols).Columns(0, cols), s.b.Slice(0, cols).Columns(0, cols)
 		s.p, s.a, s.b = s.p.Columns(0, 0), a, b
+	}
+}
+
+// addProjections adds xᵀ·[A·x B·x] to gram, or at least the upper triangle of each half.
+func addProjections[T kernel.Float](gram, x, images kernel.Block[T]) {
+	if x.Cols < 36 { // One wide product is faster than two narrow ones.
+		kernel.GramAdd(gram, x, images)
+		return
+	}
+	for lo := 0; lo < gram.Cols; lo += x.Cols {
+		kernel.UpperGramAdd(gram.Columns(lo, lo+x.Cols), x, images.Columns(lo, lo+x.Cols))
 	}
 }
 
@@ -117,7 +130,7 @@ func (s *lobpcg[T]) project(w kernel.Block[T]) (a, b dense.Matrix) {
 		kernel.Set(t.Scratch.Columns(cols, 2*cols), t.Of(w).Times(1).ByRow(t.Factors(s.Mass)))
 		kernel.GramAdd(t.Gram.Slice(0, s.x.Cols), t.Of(s.x), t.Scratch)
 		kernel.GramAdd(t.Gram.Slice(s.x.Cols, old), t.Of(s.p), t.Scratch)
-		kernel.GramAdd(t.Gram.Slice(old, size), t.Of(w), t.Scratch)
+		addProjections(t.Gram.Slice(old, size), t.Of(w), t.Scratch)
 	})
 	s.products += cols
 	extend := func(known, added dense.Matrix) dense.Matrix {

@@ -48,10 +48,10 @@ func (rule densityRule) weights(run parallel.Runner, n int, nearest func(i int) 
 		return min(max(cube*cube, 1/densityRange), rule.most)
 	})
 	return func(i int, others []int32, values []float64) {
-		own, ownDensity := inverseScale[i], math.Float64bits(density[i])
-		for r, j := range others {
-			sparser := math.Float64frombits(min(ownDensity, math.Float64bits(density[j]))) // Their bits order the same way, without a branch.
-			values[r] = sparser * decay(rule.sharpness*((values[r]*own)*(values[r]*inverseScale[j])))
+		decay(rule.sharpness, inverseScale, i, others, values)
+		own := math.Float64bits(density[i])
+		for r, j := range others[:len(values)] {
+			values[r] *= math.Float64frombits(min(own, math.Float64bits(density[j]))) // Their bits order the same way, without a branch.
 		}
 	}
 }

@@ -21,12 +21,7 @@ func link(run parallel.Runner, neighbors *knn.Neighbors, exact bool, weights Wei
 	k := neighbors.K
 	n := len(neighbors.Index) / k
 	weigh := sized(weights.adaptive()(run, n, func(i int) []float64 { return neighbors.Distance[i*k : (i+1)*k] }), size)
-	farthest := linear.Fill(run, n, func(i int) float64 {
-		if !exact { // A nearer point may have been missed, so every edge is looked up.
-			return 0
-		}
-		return neighbors.Distance[i*k+k-1]
-	})
+	farthest := linear.Fill(run, n, func(i int) float64 { return neighbors.Distance[i*k+k-1] })
 	lengths := mem.Make[int32](n + 1)
 	buffers := parallel.PerWorker(run, func() []int32 { return make([]int32, csr.RowChunk*k+1) })
 	oneWay := parallel.Map(run, n, csr.RowChunk, func(worker, lo, hi int) []int32 {
@@ -36,18 +31,23 @@ func link(run parallel.Runner, neighbors *knn.Neighbors, exact bool, weights Wei
 			for r, j := range others {
 				found[count] = int32(i*k + r)
 				beyond := 0 // As a number, it needs no branch.
-				if distances[r] >= farthest[j] {
+				if distances[r] >= farthest[j] || !exact {
 					beyond = 1
 				}
 				count += beyond
 			}
 		}
-		// At exactly the farthest distance, a point may or may not have been chosen.
-		entries := slices.DeleteFunc(found[:count], func(entry int32) bool {
-			j := int(neighbors.Index[entry])
-			theirs, _ := neighbors.Row(j)
-			return (!exact || neighbors.Distance[entry] == farthest[j]) && slices.Contains(theirs, entry/int32(k))
-		})
+		// At exactly the farthest distance, a point may or may not have been chosen. So may a nearer one, if the search can miss it.
+		kept := 0
+		for _, entry := range found[:count] {
+			j, listed := int(neighbors.Index[entry]), 0
+			if neighbors.Distance[entry] <= farthest[j] {
+				listed = occurrences(neighbors.Index[j*k:][:k], entry/int32(k))
+			}
+			found[kept] = entry
+			kept += 1 - listed
+		}
+		entries := found[:kept]
 		for _, entry := range entries {
 			atomic.AddInt32(&lengths[neighbors.Index[entry]+1], 1)
 		}
@@ -83,4 +83,14 @@ func link(run parallel.Runner, neighbors *knn.Neighbors, exact bool, weights Wei
 		}
 	})
 	return w
+}
+
+// occurrences has no branch that depends on the values.
+func occurrences(values []int32, value int32) (count int) {
+	for _, v := range values {
+		if v == value {
+			count++
+		}
+	}
+	return count
 }

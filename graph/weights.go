@@ -3,6 +3,7 @@ package graph
 import (
 	"math"
 
+	"github.com/fiedler/fiedler/internal/kernel"
 	"github.com/fiedler/fiedler/internal/linear"
 	"github.com/fiedler/fiedler/internal/parallel"
 )
@@ -38,25 +39,21 @@ func localWeights(run parallel.Runner, n int, nearest func(i int) []float64) wei
 		}
 		return 0 // All neighbours are copies. Edges to this point weigh 1.
 	})
-	return func(i int, others []int32, values []float64) {
-		own := inverseScale[i]
-		for r, j := range others {
-			values[r] = decay(sharpness * ((values[r] * own) * (values[r] * inverseScale[j])))
-		}
-	}
+	return func(i int, others []int32, values []float64) { decay(sharpness, inverseScale, i, others, values) }
 }
 
-// decay returns max(exp(−t), leastWeight) to float32 precision, in a third of the time of math.Exp.
-func decay(t float64) float64 {
-	const rounder = 0x1.8p52 // Adding it leaves the nearest integer in the last bits.
-	if !(t < 13.8155) {
-		return leastWeight
+// decay sets each distance d from node i to max(exp(−sharpness·d²/(sᵢ·sⱼ)), leastWeight).
+func decay(sharpness float64, inverseScale []float64, i int, others []int32, values []float64) {
+	var padded [32]float64
+	for own := inverseScale[i]; len(others) > 0; {
+		count := min(len(others), len(padded))
+		for r, j := range others[:count] {
+			padded[r] = sharpness * ((values[r] * own) * (values[r] * inverseScale[j]))
+		}
+		kernel.Decay(padded[:kernel.Padded(count)], leastWeight)
+		copy(values, padded[:count])
+		others, values = others[count:], values[count:]
 	}
-	shifted := rounder - t*math.Log2E
-	x := -t - (shifted-rounder)*math.Ln2
-	xx := x * x
-	series := (1 + x) + xx*((1.0/2+x*(1.0/6))+xx*((1.0/24+x*(1.0/120))+xx*(1.0/720+x*(1.0/5040))))
-	return math.Float64frombits(math.Float64bits(series) + math.Float64bits(shifted)<<52)
 }
 
 // sized multiplies each weight by the number of pairs of points that its edge stands for.

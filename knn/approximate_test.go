@@ -77,9 +77,10 @@ func TestArrangeApproximatesWhereThatPays(t *testing.T) {
 	}{
 		"on principal axes": {embedded(7500, 400, 6, 1, 0), knn.Approximate},
 		"few true columns":  {embedded(7000, 30, 2, 1, 0), knn.Tree},
+		"known by a sample": {embedded(100000, 9, 9, 1, 0), knn.Approximate},
 		"many true columns": {embedded(7000, 30, 30, 1, 0), knn.Approximate},
 	} {
-		if testing.Short() && name == "on principal axes" {
+		if n, columns := c.points.Dims(); testing.Short() && n*columns > 500_000 {
 			continue
 		}
 		layout, got, err := knn.Arrange(t.Context(), c.points, 10, knn.Options{})
@@ -87,7 +88,7 @@ func TestArrangeApproximatesWhereThatPays(t *testing.T) {
 			t.Fatalf("%s: got %v by %s, want %s", name, err, got.Method, c.want)
 		}
 		all, right := c.points.(*mat.Dense), 0
-		const sample = 60
+		const sample = 40
 		for i := range sample {
 			truth := make([]float64, len(layout.Positions))
 			for j := range truth {

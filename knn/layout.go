@@ -52,7 +52,7 @@ func Arrange(ctx context.Context, points mat.Matrix, k int, options Options) (_ 
 		return nil, nil, err
 	}
 	mayApproximate := options.Method == Auto && options.Metric != Manhattan && k > 0 && k < p.rows/8
-	if k > 0 && options.Method == Approximate || mayApproximate && p.columns > treeUpTo && p.rows >= cellsFrom {
+	if k > 0 && options.Method == Approximate || mayApproximate && (p.columns > treeUpTo && p.rows >= cellsFrom || sampleNeedsCells(run, p, k, options)) {
 		return arrangeInCells(run, p, k, options)
 	}
 	ix, err := NewIndex(ctx, p, options)
@@ -70,6 +70,24 @@ func Arrange(ctx context.Context, points mat.Matrix, k int, options Options) (_ 
 	return l, neighbors, err
 }
 
+// sampleNeedsCells saves building the tree of many points, where it prunes too little even among an eighth of them.
+func sampleNeedsCells(run parallel.Runner, p *Points, k int, options Options) bool {
+	const share = 8
+	if p.columns <= 4 || p.rows < 12000*share {
+		return false
+	}
+	sample := kernel.DirtyBlock[float64](p.rows/share, p.columns)
+	for i := range sample.Rows {
+		widen(sample.Row(i), p.narrow, p.wide, i*share, 1)
+	}
+	// A bad row gets its error from the whole set, where its number is right.
+	ix, err := NewIndex(run.Context(), &Points{rows: sample.Rows, columns: p.columns, wide: sample.Data}, options)
+	return err == nil && ix.Len() >= 10000 && ix.visits(run, k+1) > cellVisits(2*ix.Len())
+}
+
+// cellVisits is how many candidates cost the tree as much as a group of queries costs the cells.
+func cellVisits(n int) int { return 2000 + 3*int(math.Sqrt(float64(n))) }
+
 // cellsAreFaster tries the tree. Cells have a set-up to repay, so fewer points need a clearer case.
 func (ix *Index) cellsAreFaster(run parallel.Runner, k int) bool {
 	n := ix.Len()
@@ -79,8 +97,7 @@ func (ix *Index) cellsAreFaster(run parallel.Runner, k int) bool {
 	case n <= 20000:
 		return ix.visits(run, k+1)*(ix.dims+4) > 120_000
 	}
-	// A group of queries costs the cells about as much as this many candidates cost the tree.
-	return ix.visits(run, k+1) > 2000+3*int(math.Sqrt(float64(n)))
+	return ix.visits(run, k+1) > cellVisits(n)
 }
 
 func arrangeInCells(run parallel.Runner, p *Points, k int, options Options) (*Layout, *Neighbors, error) {

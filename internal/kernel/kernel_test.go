@@ -134,14 +134,14 @@ func TestEigenKernelsMatchTheirFormulas(t *testing.T) {
 func TestShortlistKeepsTheLowestInOrder(t *testing.T) {
 	inEachSet(t, func(t *testing.T) {
 		random := rand.New(rand.NewPCG(3, 4))
-		for _, n := range []int{1, 7, 8, 45, 300, 2048, 5003} {
+		for _, n := range []int{1, 7, 8, 45, 300, 301, 302, 305, 306, 2048, 5003} {
 			values, ids, want := make([]float32, n), make([]int32, n), []uint64(nil)
 			for i := range values {
 				if values[i], ids[i] = float32(random.IntN(400)-3), int32(n-i); values[i] < 90 {
 					want = append(want, uint64(math.Float32bits(max(values[i]+1, 0)))<<32|uint64(ids[i]))
 				}
 			}
-			list, places := Shortlist(slices.Repeat([]uint64{Vacant}, 4+n%6*4)), Below(make([]int32, n), values, 90)
+			list, places := Shortlist(slices.Repeat([]uint64{Vacant}, 4+n%12*4)), Below(make([]int32, n), values, 90)
 			if list.Offer(values, ids, places, 1); len(places) != len(want) || !slices.IsSorted(places) {
 				t.Fatalf("%d values: got the places %v, want %d", n, places, len(want))
 			}
@@ -150,6 +150,22 @@ func TestShortlistKeepsTheLowestInOrder(t *testing.T) {
 				if got := list[list.Place(rank)]; got != entry {
 					t.Fatalf("%d values, rank %d: got %x, want %x", n, rank, got, entry)
 				}
+			}
+		}
+	})
+}
+
+func TestDecayIsExpInFloat32Precision(t *testing.T) {
+	inEachSet(t, func(t *testing.T) {
+		given := []float64{math.NaN(), math.Inf(1), 1e300}
+		for x := 0.0; x < 20; x += 0.013 {
+			given = append(given, x)
+		}
+		got := slices.Clone(given)
+		Decay(got, 1e-6)
+		for i, x := range given {
+			if want := max(math.Exp(-x), 1e-6); i == 0 && got[i] != 1e-6 || i > 0 && !(math.Abs(got[i]-want) <= 1e-8*want) {
+				t.Fatalf("exp(−%v) is %v, want %v", x, got[i], want)
 			}
 		}
 	})

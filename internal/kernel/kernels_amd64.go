@@ -353,6 +353,9 @@ func below(places *int32, values *float32, count int, limit float32) int
 func enlist(list *uint64, vectors int, values *float32, ids *int32, places *int32, count int, offset float32)
 
 //go:noescape
+func decay(values *float64, vectors int, least float64)
+
+//go:noescape
 func reflectRow(row *float64, u *float64, w *float64, next *float64, image *float64, vectors int, ownU float64, ownW float64, ownNext float64) float64
 
 //go:noescape

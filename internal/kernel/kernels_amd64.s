@@ -12919,42 +12919,395 @@ l608:
 // func enlist(list *uint64, vectors int, values *float32, ids *int32, places *int32, count int, offset float32)
 // Requires: AVX, AVX2
 TEXT ·enlist(SB), NOSPLIT, $0-52
-	MOVQ   list+0(FP), AX
-	MOVQ   vectors+8(FP), CX
-	MOVQ   values+16(FP), DX
-	MOVQ   ids+24(FP), BX
-	MOVQ   places+32(FP), SI
-	SHLQ   $0x05, CX
-	LEAQ   -32(AX)(CX*1), CX
-	VMOVSS offset+48(FP), X0
-	VXORPS Y1, Y1, Y1
-	MOVQ   count+40(FP), DI
+	MOVQ    list+0(FP), AX
+	MOVQ    vectors+8(FP), CX
+	MOVQ    values+16(FP), DX
+	MOVQ    ids+24(FP), BX
+	MOVQ    places+32(FP), SI
+	MOVQ    count+40(FP), DI
+	VMOVSS  offset+48(FP), X0
+	VXORPS  Y1, Y1, Y1
+	CMPQ    CX, $0x01
+	JNE     l609
+	VMOVUPD (AX), Y5
+
+l610:
+	MOVLQSX      (SI), CX
+	ADDQ         $0x04, SI
+	VADDSS       (DX)(CX*4), X0, X2
+	VPMAXSD      X1, X2, X2
+	VMOVD        (BX)(CX*4), X4
+	VPUNPCKLDQ   X2, X4, X2
+	VBROADCASTSD X2, Y2
+	VPERMPD      $0x90, Y5, Y3
+	VBLENDPD     $0x01, Y1, Y3, Y3
+	VMAXPD       Y3, Y2, Y4
+	VMINPD       Y4, Y5, Y5
+	DECQ         DI
+	JNZ          l610
+	VMOVUPD      Y5, (AX)
+	VZEROUPPER
+	RET
 
 l609:
-	MOVQ         AX, R9
-	MOVLQSX      (SI), R8
+	CMPQ    CX, $0x02
+	JNE     l611
+	VMOVUPD (AX), Y5
+	VMOVUPD 32(AX), Y6
+
+l612:
+	MOVLQSX      (SI), CX
 	ADDQ         $0x04, SI
-	VADDSS       (DX)(R8*4), X0, X2
+	VADDSS       (DX)(CX*4), X0, X2
 	VPMAXSD      X1, X2, X2
-	VMOVD        (BX)(R8*4), X4
+	VMOVD        (BX)(CX*4), X4
+	VPUNPCKLDQ   X2, X4, X2
+	VBROADCASTSD X2, Y2
+	VPERMPD      $0x90, Y6, Y3
+	VBLENDPD     $0x01, Y1, Y3, Y3
+	VMAXPD       Y5, Y2, Y4
+	VMINPD       Y4, Y6, Y6
+	VMAXPD       Y3, Y2, Y4
+	VMINPD       Y4, Y5, Y5
+	DECQ         DI
+	JNZ          l612
+	VMOVUPD      Y5, (AX)
+	VMOVUPD      Y6, 32(AX)
+	VZEROUPPER
+	RET
+
+l611:
+	CMPQ    CX, $0x03
+	JNE     l613
+	VMOVUPD (AX), Y5
+	VMOVUPD 32(AX), Y6
+	VMOVUPD 64(AX), Y7
+
+l614:
+	MOVLQSX      (SI), CX
+	ADDQ         $0x04, SI
+	VADDSS       (DX)(CX*4), X0, X2
+	VPMAXSD      X1, X2, X2
+	VMOVD        (BX)(CX*4), X4
+	VPUNPCKLDQ   X2, X4, X2
+	VBROADCASTSD X2, Y2
+	VPERMPD      $0x90, Y7, Y3
+	VBLENDPD     $0x01, Y1, Y3, Y3
+	VMAXPD       Y6, Y2, Y4
+	VMINPD       Y4, Y7, Y7
+	VMAXPD       Y5, Y2, Y4
+	VMINPD       Y4, Y6, Y6
+	VMAXPD       Y3, Y2, Y4
+	VMINPD       Y4, Y5, Y5
+	DECQ         DI
+	JNZ          l614
+	VMOVUPD      Y5, (AX)
+	VMOVUPD      Y6, 32(AX)
+	VMOVUPD      Y7, 64(AX)
+	VZEROUPPER
+	RET
+
+l613:
+	CMPQ    CX, $0x04
+	JNE     l615
+	VMOVUPD (AX), Y5
+	VMOVUPD 32(AX), Y6
+	VMOVUPD 64(AX), Y7
+	VMOVUPD 96(AX), Y8
+
+l616:
+	MOVLQSX      (SI), CX
+	ADDQ         $0x04, SI
+	VADDSS       (DX)(CX*4), X0, X2
+	VPMAXSD      X1, X2, X2
+	VMOVD        (BX)(CX*4), X4
+	VPUNPCKLDQ   X2, X4, X2
+	VBROADCASTSD X2, Y2
+	VPERMPD      $0x90, Y8, Y3
+	VBLENDPD     $0x01, Y1, Y3, Y3
+	VMAXPD       Y7, Y2, Y4
+	VMINPD       Y4, Y8, Y8
+	VMAXPD       Y6, Y2, Y4
+	VMINPD       Y4, Y7, Y7
+	VMAXPD       Y5, Y2, Y4
+	VMINPD       Y4, Y6, Y6
+	VMAXPD       Y3, Y2, Y4
+	VMINPD       Y4, Y5, Y5
+	DECQ         DI
+	JNZ          l616
+	VMOVUPD      Y5, (AX)
+	VMOVUPD      Y6, 32(AX)
+	VMOVUPD      Y7, 64(AX)
+	VMOVUPD      Y8, 96(AX)
+	VZEROUPPER
+	RET
+
+l615:
+	CMPQ    CX, $0x05
+	JNE     l617
+	VMOVUPD (AX), Y5
+	VMOVUPD 32(AX), Y6
+	VMOVUPD 64(AX), Y7
+	VMOVUPD 96(AX), Y8
+	VMOVUPD 128(AX), Y9
+
+l618:
+	MOVLQSX      (SI), CX
+	ADDQ         $0x04, SI
+	VADDSS       (DX)(CX*4), X0, X2
+	VPMAXSD      X1, X2, X2
+	VMOVD        (BX)(CX*4), X4
+	VPUNPCKLDQ   X2, X4, X2
+	VBROADCASTSD X2, Y2
+	VPERMPD      $0x90, Y9, Y3
+	VBLENDPD     $0x01, Y1, Y3, Y3
+	VMAXPD       Y8, Y2, Y4
+	VMINPD       Y4, Y9, Y9
+	VMAXPD       Y7, Y2, Y4
+	VMINPD       Y4, Y8, Y8
+	VMAXPD       Y6, Y2, Y4
+	VMINPD       Y4, Y7, Y7
+	VMAXPD       Y5, Y2, Y4
+	VMINPD       Y4, Y6, Y6
+	VMAXPD       Y3, Y2, Y4
+	VMINPD       Y4, Y5, Y5
+	DECQ         DI
+	JNZ          l618
+	VMOVUPD      Y5, (AX)
+	VMOVUPD      Y6, 32(AX)
+	VMOVUPD      Y7, 64(AX)
+	VMOVUPD      Y8, 96(AX)
+	VMOVUPD      Y9, 128(AX)
+	VZEROUPPER
+	RET
+
+l617:
+	CMPQ    CX, $0x06
+	JNE     l619
+	VMOVUPD (AX), Y5
+	VMOVUPD 32(AX), Y6
+	VMOVUPD 64(AX), Y7
+	VMOVUPD 96(AX), Y8
+	VMOVUPD 128(AX), Y9
+	VMOVUPD 160(AX), Y10
+
+l620:
+	MOVLQSX      (SI), CX
+	ADDQ         $0x04, SI
+	VADDSS       (DX)(CX*4), X0, X2
+	VPMAXSD      X1, X2, X2
+	VMOVD        (BX)(CX*4), X4
+	VPUNPCKLDQ   X2, X4, X2
+	VBROADCASTSD X2, Y2
+	VPERMPD      $0x90, Y10, Y3
+	VBLENDPD     $0x01, Y1, Y3, Y3
+	VMAXPD       Y9, Y2, Y4
+	VMINPD       Y4, Y10, Y10
+	VMAXPD       Y8, Y2, Y4
+	VMINPD       Y4, Y9, Y9
+	VMAXPD       Y7, Y2, Y4
+	VMINPD       Y4, Y8, Y8
+	VMAXPD       Y6, Y2, Y4
+	VMINPD       Y4, Y7, Y7
+	VMAXPD       Y5, Y2, Y4
+	VMINPD       Y4, Y6, Y6
+	VMAXPD       Y3, Y2, Y4
+	VMINPD       Y4, Y5, Y5
+	DECQ         DI
+	JNZ          l620
+	VMOVUPD      Y5, (AX)
+	VMOVUPD      Y6, 32(AX)
+	VMOVUPD      Y7, 64(AX)
+	VMOVUPD      Y8, 96(AX)
+	VMOVUPD      Y9, 128(AX)
+	VMOVUPD      Y10, 160(AX)
+	VZEROUPPER
+	RET
+
+l619:
+	CMPQ    CX, $0x07
+	JNE     l621
+	VMOVUPD (AX), Y5
+	VMOVUPD 32(AX), Y6
+	VMOVUPD 64(AX), Y7
+	VMOVUPD 96(AX), Y8
+	VMOVUPD 128(AX), Y9
+	VMOVUPD 160(AX), Y10
+	VMOVUPD 192(AX), Y11
+
+l622:
+	MOVLQSX      (SI), CX
+	ADDQ         $0x04, SI
+	VADDSS       (DX)(CX*4), X0, X2
+	VPMAXSD      X1, X2, X2
+	VMOVD        (BX)(CX*4), X4
+	VPUNPCKLDQ   X2, X4, X2
+	VBROADCASTSD X2, Y2
+	VPERMPD      $0x90, Y11, Y3
+	VBLENDPD     $0x01, Y1, Y3, Y3
+	VMAXPD       Y10, Y2, Y4
+	VMINPD       Y4, Y11, Y11
+	VMAXPD       Y9, Y2, Y4
+	VMINPD       Y4, Y10, Y10
+	VMAXPD       Y8, Y2, Y4
+	VMINPD       Y4, Y9, Y9
+	VMAXPD       Y7, Y2, Y4
+	VMINPD       Y4, Y8, Y8
+	VMAXPD       Y6, Y2, Y4
+	VMINPD       Y4, Y7, Y7
+	VMAXPD       Y5, Y2, Y4
+	VMINPD       Y4, Y6, Y6
+	VMAXPD       Y3, Y2, Y4
+	VMINPD       Y4, Y5, Y5
+	DECQ         DI
+	JNZ          l622
+	VMOVUPD      Y5, (AX)
+	VMOVUPD      Y6, 32(AX)
+	VMOVUPD      Y7, 64(AX)
+	VMOVUPD      Y8, 96(AX)
+	VMOVUPD      Y9, 128(AX)
+	VMOVUPD      Y10, 160(AX)
+	VMOVUPD      Y11, 192(AX)
+	VZEROUPPER
+	RET
+
+l621:
+	CMPQ    CX, $0x08
+	JNE     l623
+	VMOVUPD (AX), Y5
+	VMOVUPD 32(AX), Y6
+	VMOVUPD 64(AX), Y7
+	VMOVUPD 96(AX), Y8
+	VMOVUPD 128(AX), Y9
+	VMOVUPD 160(AX), Y10
+	VMOVUPD 192(AX), Y11
+	VMOVUPD 224(AX), Y12
+
+l624:
+	MOVLQSX      (SI), CX
+	ADDQ         $0x04, SI
+	VADDSS       (DX)(CX*4), X0, X2
+	VPMAXSD      X1, X2, X2
+	VMOVD        (BX)(CX*4), X4
+	VPUNPCKLDQ   X2, X4, X2
+	VBROADCASTSD X2, Y2
+	VPERMPD      $0x90, Y12, Y3
+	VBLENDPD     $0x01, Y1, Y3, Y3
+	VMAXPD       Y11, Y2, Y4
+	VMINPD       Y4, Y12, Y12
+	VMAXPD       Y10, Y2, Y4
+	VMINPD       Y4, Y11, Y11
+	VMAXPD       Y9, Y2, Y4
+	VMINPD       Y4, Y10, Y10
+	VMAXPD       Y8, Y2, Y4
+	VMINPD       Y4, Y9, Y9
+	VMAXPD       Y7, Y2, Y4
+	VMINPD       Y4, Y8, Y8
+	VMAXPD       Y6, Y2, Y4
+	VMINPD       Y4, Y7, Y7
+	VMAXPD       Y5, Y2, Y4
+	VMINPD       Y4, Y6, Y6
+	VMAXPD       Y3, Y2, Y4
+	VMINPD       Y4, Y5, Y5
+	DECQ         DI
+	JNZ          l624
+	VMOVUPD      Y5, (AX)
+	VMOVUPD      Y6, 32(AX)
+	VMOVUPD      Y7, 64(AX)
+	VMOVUPD      Y8, 96(AX)
+	VMOVUPD      Y9, 128(AX)
+	VMOVUPD      Y10, 160(AX)
+	VMOVUPD      Y11, 192(AX)
+	VMOVUPD      Y12, 224(AX)
+	VZEROUPPER
+	RET
+
+l623:
+	SHLQ $0x05, CX
+	LEAQ -32(AX)(CX*1), CX
+
+l625:
+	MOVQ         AX, R8
+	MOVLQSX      (SI), R9
+	ADDQ         $0x04, SI
+	VADDSS       (DX)(R9*4), X0, X2
+	VPMAXSD      X1, X2, X2
+	VMOVD        (BX)(R9*4), X4
 	VPUNPCKLDQ   X2, X4, X2
 	VBROADCASTSD X2, Y2
 	VPERMPD      $0x90, (CX), Y3
 	VBLENDPD     $0x01, Y1, Y3, Y3
 
-l610:
-	VMOVUPD (R9), Y4
-	VMAXPD  Y3, Y2, Y3
-	VMINPD  Y4, Y3, Y3
-	VMOVUPD Y3, (R9)
-	VMOVAPD Y4, Y3
-	ADDQ    $0x20, R9
-	CMPQ    R9, CX
-	JLS     l610
+l626:
+	VMOVUPD (R8), Y5
+	VMOVAPD Y5, Y6
+	VMAXPD  Y3, Y2, Y4
+	VMINPD  Y4, Y5, Y5
+	VMOVUPD Y5, (R8)
+	VMOVAPD Y6, Y3
+	ADDQ    $0x20, R8
+	CMPQ    R8, CX
+	JLS     l626
 	DECQ    DI
-	JNZ     l609
+	JNZ     l625
 	VZEROUPPER
 	RET
+
+// func decay(values *float64, vectors int, least float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·decay(SB), NOSPLIT, $0-24
+	VBROADCASTSD decayConstants<>+0(SB), Y0
+	VBROADCASTSD decayConstants<>+8(SB), Y1
+	VBROADCASTSD decayConstants<>+16(SB), Y2
+	VBROADCASTSD decayConstants<>+24(SB), Y3
+	VBROADCASTSD decayConstants<>+32(SB), Y4
+	VBROADCASTSD decayConstants<>+40(SB), Y5
+	VBROADCASTSD decayConstants<>+48(SB), Y6
+	VBROADCASTSD decayConstants<>+56(SB), Y7
+	VBROADCASTSD decayConstants<>+64(SB), Y8
+	VBROADCASTSD decayConstants<>+72(SB), Y9
+	VBROADCASTSD decayConstants<>+80(SB), Y10
+	VBROADCASTSD least+16(FP), Y15
+	MOVQ         values+0(FP), AX
+	MOVQ         vectors+8(FP), CX
+
+l627:
+	VMOVUPD      (AX), Y11
+	VMINPD       Y0, Y11, Y11
+	VMOVAPD      Y1, Y12
+	VFNMADD231PD Y2, Y11, Y12
+	VSUBPD       Y1, Y12, Y14
+	VFMADD231PD  Y3, Y14, Y11
+	VMOVAPD      Y4, Y13
+	VFMADD213PD  Y5, Y11, Y13
+	VFMADD213PD  Y6, Y11, Y13
+	VFMADD213PD  Y7, Y11, Y13
+	VFMADD213PD  Y8, Y11, Y13
+	VFMADD213PD  Y9, Y11, Y13
+	VFMSUB213PD  Y10, Y11, Y13
+	VFMADD213PD  Y10, Y11, Y13
+	VPSLLQ       $0x34, Y12, Y12
+	VPADDQ       Y12, Y13, Y13
+	VMAXPD       Y15, Y13, Y13
+	VMOVUPD      Y13, (AX)
+	ADDQ         $0x20, AX
+	DECQ         CX
+	JNZ          l627
+	VZEROUPPER
+	RET
+
+DATA decayConstants<>+0(SB)/8, $0x4050000000000000
+DATA decayConstants<>+8(SB)/8, $0x4338000000000000
+DATA decayConstants<>+16(SB)/8, $0x3ff71547652b82fe
+DATA decayConstants<>+24(SB)/8, $0x3fe62e42fefa39ef
+DATA decayConstants<>+32(SB)/8, $0xbf2a01a01a01a01a
+DATA decayConstants<>+40(SB)/8, $0x3f56c16c16c16c17
+DATA decayConstants<>+48(SB)/8, $0xbf81111111111111
+DATA decayConstants<>+56(SB)/8, $0x3fa5555555555555
+DATA decayConstants<>+64(SB)/8, $0xbfc5555555555555
+DATA decayConstants<>+72(SB)/8, $0x3fe0000000000000
+DATA decayConstants<>+80(SB)/8, $0x3ff0000000000000
+GLOBL decayConstants<>(SB), RODATA|NOPTR, $88
 
 // func reflectRow(row *float64, u *float64, w *float64, next *float64, image *float64, vectors int, ownU float64, ownW float64, ownNext float64) float64
 // Requires: AVX, FMA3, SSE2
@@ -12972,9 +13325,9 @@ TEXT ·reflectRow(SB), NOSPLIT, $0-80
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 
-l611:
+l628:
 	CMPQ         DI, $0x02
-	JL           l612
+	JL           l629
 	VMOVUPS      (AX)(R8*1), Y3
 	VFNMADD231PD (DX)(R8*1), Y0, Y3
 	VFNMADD231PD (CX)(R8*1), Y1, Y3
@@ -12993,12 +13346,12 @@ l611:
 	VMOVUPS      Y4, 32(SI)(R8*1)
 	ADDQ         $0x40, R8
 	SUBQ         $0x02, DI
-	JMP          l611
+	JMP          l628
 
-l612:
-l613:
+l629:
+l630:
 	CMPQ         DI, $0x01
-	JL           l614
+	JL           l631
 	VMOVUPS      (AX)(R8*1), Y3
 	VFNMADD231PD (DX)(R8*1), Y0, Y3
 	VFNMADD231PD (CX)(R8*1), Y1, Y3
@@ -13009,9 +13362,9 @@ l613:
 	VMOVUPS      Y4, (SI)(R8*1)
 	ADDQ         $0x20, R8
 	SUBQ         $0x01, DI
-	JMP          l613
+	JMP          l630
 
-l614:
+l631:
 	VADDPD       Y6, Y5, Y5
 	VEXTRACTF128 $0x01, Y5, X4
 	VADDPD       X4, X5, X5
@@ -13035,9 +13388,9 @@ TEXT ·apartnarrow(SB), NOSPLIT, $0-48
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
 
-l615:
+l632:
 	CMPQ        DX, $0x04
-	JL          l616
+	JL          l633
 	VMULPS      (AX), Y0, Y2
 	VMULPS      (CX), Y1, Y3
 	VSUBPS      Y3, Y2, Y2
@@ -13057,12 +13410,12 @@ l615:
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x04, DX
-	JMP         l615
+	JMP         l632
 
-l616:
-l617:
+l633:
+l634:
 	CMPQ        DX, $0x01
-	JL          l618
+	JL          l635
 	VMULPS      (AX), Y0, Y2
 	VMULPS      (CX), Y1, Y3
 	VSUBPS      Y3, Y2, Y2
@@ -13070,9 +13423,9 @@ l617:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x01, DX
-	JMP         l617
+	JMP         l634
 
-l618:
+l635:
 	VADDPS  Y5, Y4, Y4
 	VADDPS  Y7, Y6, Y6
 	VADDPS  Y6, Y4, Y4
@@ -13096,9 +13449,9 @@ TEXT ·apartwide(SB), NOSPLIT, $0-48
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
 
-l619:
+l636:
 	CMPQ        DX, $0x04
-	JL          l620
+	JL          l637
 	VMULPD      (AX), Y0, Y2
 	VMULPD      (CX), Y1, Y3
 	VSUBPD      Y3, Y2, Y2
@@ -13118,12 +13471,12 @@ l619:
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x04, DX
-	JMP         l619
+	JMP         l636
 
-l620:
-l621:
+l637:
+l638:
 	CMPQ        DX, $0x01
-	JL          l622
+	JL          l639
 	VMULPD      (AX), Y0, Y2
 	VMULPD      (CX), Y1, Y3
 	VSUBPD      Y3, Y2, Y2
@@ -13131,9 +13484,9 @@ l621:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x01, DX
-	JMP         l621
+	JMP         l638
 
-l622:
+l639:
 	VADDPD  Y5, Y4, Y4
 	VADDPD  Y7, Y6, Y6
 	VADDPD  Y6, Y4, Y4

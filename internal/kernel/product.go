@@ -9,6 +9,17 @@ func MulAdd[T Float](c, a, b Block[T]) { product(c, strided[T]{a.Data, a.Stride,
 // GramAdd adds aᵀ·b to c.
 func GramAdd[T Float](c, a, b Block[T]) { product(c, strided[T]{a.Data, 1, a.Stride}, b, true) }
 
+// UpperGramAdd is [GramAdd] for a symmetric result, of which it may leave out entries below the diagonal.
+func UpperGramAdd[T Float](c, a, b Block[T]) {
+	const band = 24
+	for lo, hi := 0, 0; lo < c.Rows; lo = hi {
+		if hi = lo + band; c.Rows-hi < band/2 {
+			hi = c.Rows
+		}
+		GramAdd(c.Slice(lo, hi).Columns(lo, c.Cols), a.Columns(lo, hi), b.Columns(lo, b.Cols))
+	}
+}
+
 // strided is a left factor. Its elements are read one at a time, so a transpose costs nothing.
 type strided[T Float] struct {
 	data             []T

@@ -262,6 +262,14 @@ func enlistVector(list Shortlist, values []float32, ids, places []int32, offset 
 	return active.narrow != nil
 }
 
+func decayVector(values []float64, least float64) int {
+	if active.narrow == nil || len(values) < 4 {
+		return 0
+	}
+	decay(&values[0], len(values)/4, least)
+	return len(values) &^ 3
+}
+
 func apartVector[T Float](a, b []T, aScale, bScale T) (sum float64, done int) {
 	lanes := 32 / size[T]()
 	if active.narrow == nil || len(a) < lanes {

@@ -22,4 +22,6 @@ func belowVector([]int32, []float32, float32) (int, int) { return 0, 0 }
 
 func enlistVector(Shortlist, []float32, []int32, []int32, float32) bool { return false }
 
+func decayVector([]float64, float64) int { return 0 }
+
 func apartVector[T Float](_, _ []T, _, _ T) (float64, int) { return 0, 0 }

@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // Below returns the places of the values that are under limit, in the memory of places, which needs room for all.
 func Below(places []int32, values []float32, limit float32) []int32 {
 	found, done := belowVector(places[:len(values)], values, limit)
@@ -23,4 +25,21 @@ func Apart[T Float](a, b []T, aScale, bScale T) float64 {
 		sum += difference * difference
 	}
 	return sum
+}
+
+// Decay sets each t, which is not negative, to max(exp(−t), least) in float32 precision. NaN gives least, which must be
+// above 1e-27. In a length that is a multiple of 4, equal values get equal bits.
+func Decay(values []float64, least float64) {
+	const rounder = 0x1.8p52 // Adding it leaves the nearest integer in the last bits.
+	for i := decayVector(values, least); i < len(values); i++ {
+		t := 64.0
+		if values[i] < t {
+			t = values[i]
+		}
+		shifted := rounder - t*math.Log2E
+		x := -t - (shifted-rounder)*math.Ln2
+		xx := x * x
+		series := (1 + x) + xx*((1.0/2+x*(1.0/6))+xx*((1.0/24+x*(1.0/120))+xx*(1.0/720+x*(1.0/5040))))
+		values[i] = max(math.Float64frombits(math.Float64bits(series)+math.Float64bits(shifted)<<52), least)
+	}
 }

@@ -36,6 +36,7 @@ func main() {
 	convert("round", narrow, wide)
 	below()
 	enlist()
+	decay()
 	reflectRow()
 	apart(narrow)
 	apart(wide)

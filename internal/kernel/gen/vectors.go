@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -69,34 +71,67 @@ func below() {
 	end()
 }
 
+// heldVectors is the most vectors of a list that stay in registers.
+const heldVectors = 8
+
 // enlist is the loop of kernel.Shortlist.Offer. Entries order like the float64 values with the same bits.
 func enlist() {
 	TEXT("enlist", NOSPLIT, "func(list *uint64, vectors int, values *float32, ids, places *int32, count int, offset float32)")
 	Pragma("noescape")
-	const offset, zero, entry, before, held = 0, 1, 2, 3, 4
+	const offset, zero, entry, before, spare, held = 0, 1, 2, 3, 4, 5
 	x, y := func(i int) reg.Register { return vector(i, 16) }, func(i int) reg.Register { return vector(i, 32) }
-	list, lastVector, values, ids, places := param("list"), param("vectors"), param("values"), param("ids"), param("places")
-	SHLQ(U8(5), lastVector)
-	LEAQ(Mem{Base: list, Index: lastVector, Scale: 1, Disp: -32}, lastVector)
+	list, vectors, values, ids, places, count := param("list"), param("vectors"), param("values"), param("ids"), param("places"), param("count")
 	VMOVSS(stacked("offset"), x(offset))
 	VXORPS(y(zero), y(zero), y(zero))
-	repeat(param("count"), func() {
-		place, at, top := GP64(), copyOf(list), newLabel()
+	// next makes an entry, and the row of ranks that come just before those of the first vector.
+	next := func(lastVector Op) {
+		place := GP64()
 		MOVLQSX(Mem{Base: places}, place)
 		ADDQ(U8(4), places)
 		VADDSS(Mem{Base: values, Index: place, Scale: 4}, x(offset), x(entry))
 		VPMAXSD(x(zero), x(entry), x(entry))
-		VMOVD(Mem{Base: ids, Index: place, Scale: 4}, x(held))
-		VPUNPCKLDQ(x(entry), x(held), x(entry))
+		VMOVD(Mem{Base: ids, Index: place, Scale: 4}, x(spare))
+		VPUNPCKLDQ(x(entry), x(spare), x(entry))
 		VBROADCASTSD(x(entry), y(entry))
-		VPERMPD(U8(0b10_01_00_00), Mem{Base: lastVector}, y(before))
+		VPERMPD(U8(0b10_01_00_00), lastVector, y(before))
 		VBLENDPD(U8(1), y(zero), y(before), y(before))
+	}
+	admit := func(earlier, own reg.Register) {
+		VMAXPD(earlier, y(entry), y(spare))
+		VMINPD(y(spare), own, own)
+	}
+	for length := 1; length <= heldVectors; length++ {
+		longer := newLabel()
+		CMPQ(vectors, U8(length))
+		JNE(LabelRef(longer))
+		for v := range length {
+			VMOVUPD(Mem{Base: list, Disp: 32 * v}, y(held+v))
+		}
+		repeat(count, func() {
+			next(y(held + length - 1))
+			for v := length - 1; v > 0; v-- {
+				admit(y(held+v-1), y(held+v))
+			}
+			admit(y(before), y(held))
+		})
+		for v := range length {
+			VMOVUPD(y(held+v), Mem{Base: list, Disp: 32 * v})
+		}
+		end()
+		Label(longer)
+	}
+	SHLQ(U8(5), vectors)
+	lastVector := GP64()
+	LEAQ(Mem{Base: list, Index: vectors, Scale: 1, Disp: -32}, lastVector)
+	repeat(count, func() {
+		at, top := copyOf(list), newLabel()
+		next(Mem{Base: lastVector})
 		Label(top)
 		VMOVUPD(Mem{Base: at}, y(held))
-		VMAXPD(y(before), y(entry), y(before))
-		VMINPD(y(held), y(before), y(before))
-		VMOVUPD(y(before), Mem{Base: at})
-		VMOVAPD(y(held), y(before))
+		VMOVAPD(y(held), y(held+1))
+		admit(y(before), y(held))
+		VMOVUPD(y(held), Mem{Base: at})
+		VMOVAPD(y(held+1), y(before))
 		ADDQ(U8(32), at)
 		CMPQ(at, lastVector)
 		JLS(LabelRef(top))
@@ -132,5 +167,41 @@ func apart(e element) {
 	e.plus(y(sums+3), y(sums+2), y(sums+2))
 	e.plus(y(sums+2), y(sums), y(sums))
 	VMOVUPS(y(sums), Mem{Base: param("sums")})
+	end()
+}
+
+// decay is the loop of kernel.Decay.
+func decay() {
+	TEXT("decay", NOSPLIT, "func(values *float64, vectors int, least float64)")
+	Pragma("noescape")
+	const most, rounder, log2E, ln2, firstTerm, one = 0, 1, 2, 3, 4, 10
+	const x, shifted, series, whole, least = 11, 12, 13, 14, 15
+	y := func(i int) reg.Register { return vector(i, 32) }
+	constants := GLOBL("decayConstants", RODATA|NOPTR)
+	for i, value := range []float64{64, 0x1.8p52, math.Log2E, math.Ln2, -1.0 / 5040, 1.0 / 720, -1.0 / 120, 1.0 / 24, -1.0 / 6, 1.0 / 2, 1} {
+		DATA(8*i, U64(math.Float64bits(value)))
+		VBROADCASTSD(constants.Offset(8*i), y(i))
+	}
+	VBROADCASTSD(stacked("least"), y(least))
+	values := param("values")
+	repeat(param("vectors"), func() {
+		VMOVUPD(Mem{Base: values}, y(x))
+		VMINPD(y(most), y(x), y(x))
+		VMOVAPD(y(rounder), y(shifted))
+		VFNMADD231PD(y(log2E), y(x), y(shifted))
+		VSUBPD(y(rounder), y(shifted), y(whole))
+		VFMADD231PD(y(ln2), y(whole), y(x)) // The series is in −x.
+		VMOVAPD(y(firstTerm), y(series))
+		for term := firstTerm + 1; term < one; term++ {
+			VFMADD213PD(y(term), y(x), y(series))
+		}
+		VFMSUB213PD(y(one), y(x), y(series))
+		VFMADD213PD(y(one), y(x), y(series))
+		VPSLLQ(U8(52), y(shifted), y(shifted))
+		VPADDQ(y(shifted), y(series), y(series))
+		VMAXPD(y(least), y(series), y(series))
+		VMOVUPD(y(series), Mem{Base: values})
+		ADDQ(U8(32), values)
+	})
 	end()
 }
