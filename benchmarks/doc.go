@@ -7,6 +7,6 @@
 // Each line has points/s, the peak size of the Go heap (the stage's input
 // included) and, where the stage gives labels, their ARI against the truth.
 //
-// The command in the folder compare times the fiedler command beside other programs,
-// and the one in quality scores it on labelled data.
+// The command in the folder compare times the fiedler command beside other programs, the one in
+// sweep times each function beside its counterpart, and the one in quality scores labels on public data.
 package benchmarks

@@ -16,10 +16,11 @@ import warnings
 from collections.abc import Callable
 from functools import cached_property, partial
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import scipy.io
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import LinearOperator, cg, eigsh
@@ -30,6 +31,10 @@ from sklearn.manifold import SpectralEmbedding
 from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import normalize
 from sklearn.semi_supervised import LabelSpreading
+
+Dense: TypeAlias = NDArray[np.float64]
+Timed = Callable[[], object]
+SOLVERS = ("amg", "arpack", "lobpcg")
 
 
 class Input:
@@ -42,47 +47,46 @@ class Input:
         self.labels = np.arange(self.n) % k
 
     @cached_property
-    def laplacian(self) -> Any:
+    def laplacian(self) -> sparse.csr_matrix:
         return csgraph.laplacian(self.x, normed=True).tocsr()
 
     @cached_property
-    def affinity(self) -> Any:
+    def affinity(self) -> sparse.csr_matrix:
         return (sparse.eye(self.n) - self.laplacian).tocsr()
 
     @cached_property
-    def block(self) -> Any:
+    def block(self) -> Dense:
         return np.random.default_rng(0).normal(size=(self.n, 16))
 
 
-Timed = Callable[[], object]
-
-
-def search(metric: str, algorithm: str = "brute", k: int = 10) -> Any:
+def search(
+    metric: str, algorithm: str = "brute", k: int = 10
+) -> neighbors.NearestNeighbors:
     return neighbors.NearestNeighbors(
         n_neighbors=k, metric=metric, algorithm=algorithm, n_jobs=-1
     )
 
 
-def weighted(distances: Any) -> Any:
+def weighted(distances: sparse.csr_matrix) -> object:
     distances.data = np.exp(-(distances.data**2))
     return with_components(distances.maximum(distances.T))
 
 
-def with_components(weights: Any) -> Any:
+def with_components(weights: sparse.csr_matrix) -> object:
     return csgraph.connected_components(weights, directed=False)
 
 
-def knn_graph(x: Any, metric: str = "euclidean") -> Any:
+def knn_graph(x: Dense, metric: str = "euclidean") -> sparse.csr_matrix:
     return search(metric, "auto").fit(x).kneighbors_graph(mode="distance")
 
 
-def epsilon_graph(x: Any) -> Any:
+def epsilon_graph(x: Dense) -> object:
     index = search("euclidean", "auto", 7).fit(x)
     radius = 1.01 * np.quantile(index.kneighbors()[0][:, -1], 0.95)
     return with_components(index.radius_neighbors_graph(radius=radius))
 
 
-def cuts(i: Input) -> Any:
+def cuts(i: Input) -> object:
     members = sparse.csr_matrix((np.ones(i.n), (np.arange(i.n), i.labels)))
     return members.T @ (i.x @ members)
 
@@ -100,7 +104,7 @@ def spread(i: Input) -> Timed:
     return lambda: model.fit(i.x, known)
 
 
-def solves(i: Input, sources: Any, walks: int, rtol: float) -> Timed:
+def solves(i: Input, sources: Dense, walks: int, rtol: float) -> Timed:
     s = i.affinity
     system = LinearOperator(
         s.shape, lambda v: v - 0.85 * (s @ v if walks == 1 else s @ (s @ v))
@@ -170,9 +174,6 @@ def counterparts(i: Input) -> dict[str, Callable[[], Timed]]:
             spectral, i, solver, "precomputed"
         )
     return prepared | {name: partial(lambda f: f, f) for name, f in direct.items()}
-
-
-SOLVERS = ("amg", "arpack", "lobpcg")
 
 
 def work(job: str, path: str, k: int, answers: Connection) -> None:

@@ -1,7 +1,6 @@
 package eigs
 
 import (
-	"math"
 	"slices"
 
 	"github.com/fiedler/fiedler/internal/dense"
@@ -54,7 +53,7 @@ func (p *problem) divideByLowest(lowest float64) bool {
 		return false
 	}
 	x := dense.Matrix{Data: slices.Repeat([]float64{1}, p.N*lanczosBlock), Rows: p.N, Cols: lanczosBlock, Stride: lanczosBlock}
-	p.polynomial(degree, lowest+(p.upper-lowest)*math.Pow(6.0/degree, 2))(x, x)
+	p.polynomial(degree, lowest+(p.upper-lowest)*36/(degree*degree))(x, x)
 	r := linear.Fill(p.Run, p.N, func(i int) float64 { return x.Row(i)[0] / p.MassAt(i) })
 	largest := slices.Max(r)
 	if !(slices.Min(r) > 1e-4*largest) { // The lowest vector lives on a part.

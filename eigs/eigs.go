@@ -87,4 +87,3 @@ func Subspace(ctx context.Context, a mat.Matrix, k int, options Options) (_ *Bas
 	}
 	return &Basis{p.summary, points, p.unit * (found.next + p.offset)}, unconverged
 }
-

@@ -24,20 +24,23 @@ func pencilOf(t *testing.T, run parallel.Runner, a *mat.SymDense) *linear.Pencil
 
 func TestSolutionsEqualThoseOfADenseSolve(t *testing.T) {
 	patterns := map[string]func(random *rand.Rand, i, j int) bool{
-		"diagonal": func(*rand.Rand, int, int) bool { return false },
-		"full":     func(*rand.Rand, int, int) bool { return true },
-		"lattice":  func(_ *rand.Rand, i, j int) bool { return i-j == 1 || i-j == 17 },
-		"random":   func(random *rand.Rand, _, _ int) bool { return random.IntN(50) == 0 },
-		"hubs":     func(_ *rand.Rand, i, j int) bool { return j < 2 || i-j == 3 },
-		"twins":    func(_ *rand.Rand, i, j int) bool { return i/4-j/4 <= 1 || i/4-j/4 == 9 },
-		"pieces":   func(random *rand.Rand, i, j int) bool { return i%7 == j%7 && random.IntN(8) == 0 },
+		"diagonal":      func(*rand.Rand, int, int) bool { return false },
+		"full":          func(*rand.Rand, int, int) bool { return true },
+		"lattice":       func(_ *rand.Rand, i, j int) bool { return i-j == 1 || i-j == 17 },
+		"zero diagonal": func(_ *rand.Rand, i, j int) bool { return i-j == 1 || i-j == 17 },
+		"random":        func(random *rand.Rand, _, _ int) bool { return random.IntN(50) == 0 },
+		"hubs":          func(_ *rand.Rand, i, j int) bool { return j < 2 || i-j == 3 },
+		"twins":         func(_ *rand.Rand, i, j int) bool { return i/4-j/4 <= 1 || i/4-j/4 == 9 },
+		"pieces":        func(random *rand.Rand, i, j int) bool { return i%7 == j%7 && random.IntN(8) == 0 },
 	}
 	for name, linked := range patterns {
 		for _, n := range []int{1, 2, 33, 150, 350} {
 			random, run := rand.New(rand.NewPCG(uint64(n), 1)), parallel.New(t.Context(), 2)
 			a, b := mat.NewSymDense(n, nil), dense.New(n, 1+n%5)
 			for i := range n {
-				a.SetSym(i, i, random.NormFloat64())
+				if name != "zero diagonal" || n < 100 { // Without one, many pivots are put off.
+					a.SetSym(i, i, random.NormFloat64())
+				}
 				for j := range i {
 					if linked(random, i, j) {
 						a.SetSym(i, j, random.NormFloat64())
@@ -51,7 +54,7 @@ func TestSolutionsEqualThoseOfADenseSolve(t *testing.T) {
 			}
 			pencil, x := pencilOf(t, run, a), dense.New(n, b.Cols)
 			NewPlan(run, pencil.W, math.Inf(1)).Factorize(run, pencil).AddSolution(x, b)
-			if !mat.EqualApprox(mat.NewDense(n, b.Cols, x.Data), &want, 1e-7*mat.Norm(&want, 2)) {
+			if !mat.EqualApprox(mat.NewDense(n, b.Cols, x.Data), &want, 1e-9*mat.Norm(&want, 2)) {
 				t.Errorf("%s, %d rows: the solutions differ", name, n)
 			}
 		}

@@ -1,8 +1,8 @@
 // Package factor solves sparse symmetric systems, definite or not, by the multifrontal
 // method (Duff and Reid, "The multifrontal solution of indefinite sparse symmetric linear equations", 1983).
 //
-// It departs from them in pivoting only within small blocks, so the order follows from the
-// pattern alone. An indefinite system can then lose digits: callers check the residual, and refine.
+// It departs from them in taking small blocks as its pivots, and in putting off only so many unstable ones.
+// An indefinite system can then lose digits: callers check the residual, and refine.
 package factor
 
 import (
@@ -26,7 +26,7 @@ type Plan struct {
 
 // front is a dense part of the matrix, in which some rows are eliminated together.
 type front struct {
-	// positions ascend. The first are the pivots, which follow one another, and the rest are the border.
+	// The first positions are the pivots, and the rest are the border. In a plan they ascend.
 	positions        []int32
 	pivots, children int
 }
