@@ -74,7 +74,7 @@ func (c *choice) next(current string, values []float64, excess float64, spent in
 	switch {
 	case current == withChebyshev && rival > 1.5*filter:
 		current, c.age = c.rival, 0
-	case current != withChebyshev && filter > 1.5*rival:
+	case current != withChebyshev && filter > 2.5*rival: // The rival seems to gain little while a missed vector comes in.
 		current, c.age = withChebyshev, 0
 	}
 	return current
