@@ -122,7 +122,7 @@ func (r row) line(limit time.Duration) string {
 		return fmt.Sprintf("%.*f", max(1-int(math.Floor(math.Log10(v))), 0), v)
 	}
 	times := func(ratio float64) string {
-		if ratio*0 != 0 {
+		if ratio == 0 || ratio*0 != 0 {
 			return ""
 		}
 		return fmt.Sprintf("%.1f×", ratio)
