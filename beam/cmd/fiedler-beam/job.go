@@ -57,7 +57,8 @@ func newPipeline(s *settings, inputs []string, columns layout, out output) (*bea
 		return nil, err
 	}
 	admitted := beam.ParDo(root, &admitFn{Output: out, AllowBadRows: s.allowBadRows}, beam.Impulse(root), beam.SideInput{Input: reports})
-	beam.ParDo0(root, &labelFn{Layout: columns, Output: out}, beam.Reshuffle(root, admitted), sidemodel.Inputs(root, model)...)
+	released := beam.ParDo(root, releaseShards, model, beam.SideInput{Input: admitted})
+	beam.ParDo0(root, &labelFn{Layout: columns, Output: out}, beam.Reshuffle(root, released), sidemodel.Inputs(root, model)...)
 	if s.model != "" {
 		beam.ParDo0(root, &saveFn{Path: out.staged(stagedModel)}, model)
 	}

@@ -21,6 +21,7 @@ func init() {
 	register.DoFn4x1[context.Context, []byte, func(*shard) bool, func(shard), error](&admitFn{})
 	register.DoFn4x1[context.Context, shard, string, func(*[]byte) bool, error](&labelFn{})
 	register.DoFn2x1[context.Context, []byte, error](&saveFn{})
+	register.Function3x0(releaseShards)
 	register.Emitter1[shard]()
 	register.Iter1[shard]()
 }
@@ -123,6 +124,14 @@ func (f *admitFn) ProcessElement(ctx context.Context, _ []byte, reports func(*sh
 		emit(s)
 	}
 	return nil
+}
+
+// releaseShards passes the files on once there is a model. A runner may go on after the fit has
+// failed, and a step that then missed the model would hide the fit's error with its own.
+func releaseShards(_ []byte, admitted func(*shard) bool, emit func(shard)) {
+	for s := (shard{}); admitted(&s); {
+		emit(s)
+	}
 }
 
 // labelFn reads a file again and writes its labels in order, so that no row passes through the runner.
