@@ -2,6 +2,7 @@ package knn
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/fiedler/fiedler/internal/kernel"
@@ -14,7 +15,12 @@ const (
 	projectedDims = 120
 	// Finding the axes takes as long as searching this many rows.
 	axesCost = 5000
+	// Below this recall of a full float32 scan, rounding is what loses neighbours, and more probes do not help.
+	leastScanRecall = 0.9
 )
+
+// errImprecise says that the cells cannot reach their recall, because float32 does not tell the neighbours apart.
+var errImprecise = errors.New("the points need more precision than float32 has")
 
 // cellSearch is an inverted file (Jégou, Douze and Schmid, "Product quantization for nearest neighbor search",
 // 2011, without the quantisation). k-means splits the points into cells, each point probes the
@@ -27,6 +33,10 @@ type cellSearch struct {
 	total   int
 	measure measurer
 	space   space
+	// rows and rounding serve to find the truth, and scanRecall is how much of it a full float32 scan finds.
+	rows       exactRows
+	rounding   rounding
+	scanRecall float64
 	// keep is how many candidates are measured again, and probes how many cells each point looks in.
 	keep, probes int
 
@@ -61,6 +71,12 @@ func searchCells[T kernel.Float](run parallel.Runner, x kernel.Block[T], k int, 
 		return newLayout(run, s.ids, first, x.Rows, s.measure), nil, nil
 	}
 	s.workers = parallel.PerWorker(run, func() *cellWorker { return new(cellWorker) })
+	points, err := NewPoints(x.Data, x.Cols)
+	if err != nil {
+		return nil, nil, err
+	}
+	s.rows, s.rounding = exactRows{points, options.Metric}, raw.rounding()
+	s.exact = s.rows.measure
 	s.space, s.keep = raw.space(s.central()), s.k+2
 	nb, err := newNeighbors(len(s.ids), s.k, Approximate)
 	if err != nil {
@@ -72,11 +88,18 @@ func searchCells[T kernel.Float](run parallel.Runner, x kernel.Block[T], k int, 
 		order = append(order, c.ids...)
 	}
 	l := newLayout(run, order, first, x.Rows, s.measure)
+	needed, imprecise := leastRecall, s.scanRecall < leastScanRecall
+	if imprecise { // Rounding hurts some rows far more than others, so the sample needs a margin.
+		needed = aimedRecall
+	}
 	for {
 		s.search(nb, l.Positions)
-		nb.Recall = s.recallIn(nb, l.Positions)
-		if nb.Recall >= leastRecall || s.probes >= len(s.cells) && s.keep >= len(s.ids) {
+		nb.Recall = s.recallIn(nb, l)
+		if nb.Recall >= needed {
 			return l, nb, nil
+		}
+		if s.probes >= len(s.cells) || imprecise && nb.Recall < leastScanRecall {
+			return nil, nil, errImprecise
 		}
 		s.probes, s.keep = min(2*s.probes, len(s.cells)), min(s.keep*3/2, len(s.ids))
 	}
@@ -143,7 +166,7 @@ func (s *cellSearch) search(nb *Neighbors, position []int32) {
 					w.offer(c, queries, everyone[query:query+1])
 				}
 			}
-			w.finish(nb, query, id, s.measure, position)
+			nb.setRow(id, w.rerank(s.k, query, id, s.measure), position)
 		}
 	})
 }

@@ -15,13 +15,14 @@ func (s *cellSearch) plan() {
 	// Small inputs are searched in full, which takes no longer than planning.
 	small := float64(n)*float64(n)*float64(s.space.dims+16) < 5e8
 	s.drawSample()
-	s.truth = s.rerankAll(s.scanSample(s.space, 2*s.k+2), 2*s.k+2)
+	s.findTruth()
 	kept := 1.0 // The recall that a projection leaves.
 	if dims := s.space.dims; dims >= 2*projectedDims && n*(dims-projectedDims) > axesCost*dims {
 		projected := s.space.projected(s.run, s.draw(min(n/2, 2048), 2), s.ids, s.total, projectedDims)
-		candidates := s.scanSample(projected, 5*s.k)
+		candidates := s.scanRows(projected, s.sample, 5*s.k)
 		for _, keep := range []int{3 * s.k / 2, 2 * s.k, 3 * s.k, 5 * s.k} {
-			if recall := s.recallOf(s.rerankAll(candidates, keep+1)); recall >= 0.98 {
+			recall := s.recallOf(s.rerankAll(s.sample, candidates, keep+1, s.measure))
+			if recall >= 0.98 {
 				s.space, s.keep, kept = projected, keep+1, recall
 				break
 			}
@@ -50,37 +51,58 @@ func (s *cellSearch) plan() {
 	s.probes = max(depths[int(min(aimedRecall/kept, 1)*float64(len(depths)-1))], 1)
 }
 
-// scanSample returns the nearest rows of each sample in a space, from all rows.
-func (s *cellSearch) scanSample(in space, keep int) [][]int32 {
+// scanned is what a float32 scan of all rows finds for one query.
+type scanned struct {
+	// ids are the nearest rows, and excluded is the least square that the scan gave any other.
+	ids      []int32
+	excluded float64
+	// norm is the query's, and centreNorm the largest of any point from which the scan measured.
+	norm, centreNorm float64
+}
+
+// scanRows returns the nearest rows of each query in a space, from all rows.
+func (s *cellSearch) scanRows(in space, queryIDs []int32, keep int) []scanned {
 	const chunk = 240
-	queries, all := in.fetch(new([]float32), s.sample), rows.Identity(s.run, len(s.sample))
-	parts := parallel.Map(s.run, len(s.ids), chunk*parallel.Chunks(len(s.ids), 4*chunk), func(worker, lo, hi int) shortlists {
-		w := s.workers(worker)
+	type part struct {
+		shortlists
+		centreNorm float64
+	}
+	norm := func(point []float32) float64 { return math.Sqrt(kernel.Apart(point, point, 1, 0)) }
+	queries, all := in.fetch(new([]float32), queryIDs), rows.Identity(s.run, len(queryIDs))
+	parts := parallel.Map(s.run, len(s.ids), chunk*parallel.Chunks(len(s.ids), 4*chunk), func(worker, lo, hi int) part {
+		w, centreNorm := s.workers(worker), 0.0
 		w.reset(len(all), keep)
 		for ids := range slices.Chunk(s.ids[lo:hi], chunk) {
 			s.run.Check()
-			w.offer(w.scratchCell(in.fetch(&w.points, ids), ids), queries, all)
+			c := w.scratchCell(in.fetch(&w.points, ids), ids)
+			w.offer(c, queries, all)
+			centreNorm = max(centreNorm, norm(c.centre))
 		}
-		return shortlists{entries: slices.Clone(w.entries), length: w.length}
+		return part{shortlists{entries: slices.Clone(w.entries), length: w.length}, centreNorm}
 	})
-	candidates := make([][]int32, len(all))
-	for query := range candidates {
+	scans := make([]scanned, len(all))
+	for query := range scans {
+		scan := &scans[query]
 		var merged []uint64
 		for _, part := range parts {
 			merged = append(merged, part.of(query)...)
+			scan.centreNorm = max(scan.centreNorm, part.centreNorm)
 		}
 		slices.Sort(merged)
 		for _, entry := range merged[:keep] {
 			if entry != kernel.Vacant {
-				candidates[query] = append(candidates[query], int32(uint32(entry)))
+				scan.ids = append(scan.ids, int32(uint32(entry)))
 			}
 		}
+		scan.excluded, scan.norm = squareOf(merged[keep-1]), norm(queries.Row(query))
 	}
-	return candidates
+	return scans
 }
 
-func (s *cellSearch) rerankAll(candidates [][]int32, keep int) [][]found {
-	return parallel.Map(s.run, len(s.sample), 1, func(_, query, _ int) []found {
-		return new(ranker).nearest(s.k, s.sample[query], candidates[query][:min(keep, len(candidates[query]))], s.measure)
+// rerankAll returns the k nearest of the first keep rows of each query's scan.
+func (s *cellSearch) rerankAll(queryIDs []int32, scans []scanned, keep int, measure measurer) [][]found {
+	return parallel.Map(s.run, len(queryIDs), 1, func(_, query, _ int) []found {
+		ids := scans[query].ids
+		return new(ranker).nearest(s.k, queryIDs[query], ids[:min(keep, len(ids))], measure)
 	})
 }

@@ -2,6 +2,7 @@ package knn
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -100,11 +101,18 @@ func (ix *Index) cellsAreFaster(run parallel.Runner, k int) bool {
 	return ix.visits(run, k+1) > cellVisits(n)
 }
 
-func arrangeInCells(run parallel.Runner, p *Points, k int, options Options) (*Layout, *Neighbors, error) {
+// arrangeInCells falls back to the exact search where the cells cannot reach their recall.
+func arrangeInCells(run parallel.Runner, p *Points, k int, options Options) (l *Layout, nb *Neighbors, err error) {
 	if p.narrow != nil {
-		return searchCells(run, kernel.Wrap(p.narrow, p.columns), k, options)
+		l, nb, err = searchCells(run, kernel.Wrap(p.narrow, p.columns), k, options)
+	} else {
+		l, nb, err = searchCells(run, kernel.Wrap(p.wide, p.columns), k, options)
 	}
-	return searchCells(run, kernel.Wrap(p.wide, p.columns), k, options)
+	if errors.Is(err, errImprecise) {
+		options.Method = Exact
+		return Arrange(run.Context(), p, k, options)
+	}
+	return l, nb, err
 }
 
 // newLayout takes the row at each position, and the first copy of each of n rows or nil.

@@ -16,7 +16,8 @@ const (
 	// Exact tries the tree on a sample, and scans if it prunes too little.
 	Exact Method = "exact"
 	// Approximate looks only in the cells of points that are near a query, or at the heaviest entries of sparse
-	// rows under [Cosine], with the effort that finds 95% of the true neighbours of a sample. An [Index] is always exact.
+	// rows under [Cosine], with the effort that finds 95% of the true neighbours of a sample.
+	// Where no effort does, as for tight groups very far apart, it gives way to [Exact]. An [Index] is always exact.
 	Approximate Method = "approximate"
 	// Tree searches a flat kd-tree.
 	Tree Method = "tree"

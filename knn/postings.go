@@ -28,8 +28,8 @@ func newPostings(run parallel.Runner, x sparseRows, ids []int32) postings {
 	p.byPosition = csr.Collect(run, len(ids), csr.Narrow, func(_, position int, out *csr.Appender) {
 		for place, v := range x.values(int(ids[position])) {
 			out.Append(x.Row(int(ids[position]))[place], v)
-			p.lengths[position] += float32(x.length(v))
 		}
+		p.lengths[position] = float32(x.rowLength(ids[position]))
 	})
 	p.byPosition.Cols = x.Cols
 	p.Matrix = p.byPosition.Transposed(run)
@@ -91,10 +91,28 @@ func (p postings) offerAll(w *cellWorker, first int, queries []int32) {
 	}
 	kernel.MulAdd(sums, factors, p.full)
 	for r, id := range queries {
-		length := 0.0
-		for _, v := range x.values(int(id)) {
-			length += x.length(v)
-		}
-		w.insert(w.of(first+r), sums.Row(r), float32(length), p.ids)
+		w.insert(w.of(first+r), sums.Row(r), float32(x.rowLength(id)), p.ids)
 	}
+}
+
+// nearest returns the k nearest rows of a query of the last [postings.offerAll], valid until the next call.
+// If rounding may have kept a nearer row off the shortlist, all rows that could be one are measured in float64.
+// An error under tolerance, as a share of the last neighbour's length, is let pass: ties would else cost that often.
+func (p postings) nearest(w *cellWorker, k, query int, id int32, tolerance float64) []found {
+	x := p.rows
+	nearest := w.rerank(k, query, id, x.measure)
+	radius, own := x.lengthAt(nearest[k-1].distance), x.rowLength(id)
+	// A row within the radius has a length of at most 2·own + 2·radius.
+	slack := kernel.Slack(len(x.Row(int(id))))*(3*own+2*radius) + underflow
+	excluded := squareOf(w.of(query)[w.ranks[len(w.ranks)-1]])
+	if radius == 0 || slack <= tolerance*radius || radius+slack <= excluded {
+		return nearest
+	}
+	sums := w.products[query*len(p.ids):][:len(p.ids)]
+	for _, position := range kernel.Below(w.places, sums, float32(radius+2*slack-own)) {
+		if !holds(nearest, p.ids[position]) && p.ids[position] != id {
+			nearest = enter(nearest, k, found{x.between(id, p.ids[position]), p.ids[position]})
+		}
+	}
+	return nearest
 }

@@ -32,6 +32,14 @@ func vacate(entries []uint64) {
 
 func (s *shortlists) of(query int) kernel.Shortlist { return s.entries[query*s.length:][:s.length] }
 
+// squareOf returns the squared distance in an entry. That of a vacant one is infinite.
+func squareOf(entry uint64) float64 {
+	if entry == kernel.Vacant {
+		return math.Inf(1)
+	}
+	return float64(math.Float32frombits(uint32(entry >> 32)))
+}
+
 // ids appends those that a query has found, nearest first.
 func (s *shortlists) ids(dst []int32, query int) []int32 {
 	list := s.of(query)

@@ -93,6 +93,23 @@ func (r rawRows[T]) measure(distances []float64, a int32, others []int32) {
 	}
 }
 
+// rounding relates the distances in [rawRows.space] to the true ones.
+type rounding struct {
+	// scale is the space's unit, and shift the most by which scaling a row to length 1 can misplace it.
+	scale, shift float64
+}
+
+func (r rawRows[T]) rounding() rounding {
+	if r.factors == nil {
+		return rounding{scale: float64(r.scale)}
+	}
+	shift := kernel.Slack(r.x.Cols)
+	if _, narrow := any(r.x).(block); !narrow {
+		shift *= 0x1p-29 // The ratio of the two precisions.
+	}
+	return rounding{scale: 1, shift: shift}
+}
+
 // space moves the origin to one of the rows, before any rounding to float32.
 func (r rawRows[T]) space(origin int32) space {
 	from, originScale := r.x.Row(int(origin)), r.factor(origin)

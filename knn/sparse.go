@@ -64,6 +64,22 @@ func (x sparseRows) length(v float64) float64 {
 	return v * v
 }
 
+// rowLength returns a row's distance from the origin, squared unless the metric is Manhattan.
+func (x sparseRows) rowLength(id int32) (sum float64) {
+	for _, v := range x.values(int(id)) {
+		sum += x.length(v)
+	}
+	return sum
+}
+
+// lengthAt returns the [sparseRows.rowLength] of the difference of two rows that are a distance apart.
+func (x sparseRows) lengthAt(distance float64) float64 {
+	if x.metric == Cosine {
+		return 2 * distance
+	}
+	return x.length(distance / x.unit)
+}
+
 func (x sparseRows) measure(distances []float64, a int32, others []int32) {
 	for place, b := range others {
 		distances[place] = x.between(a, b)
@@ -89,6 +105,16 @@ func (x sparseRows) between(a, b int32) float64 {
 		sum = math.Sqrt(sum)
 	}
 	return finite(sum * x.unit)
+}
+
+// scanTolerance is the tolerance of [postings.nearest] in a full search. It applies to the worst case
+// of rounding, which is about a hundred times the usual one.
+const scanTolerance = 1e-3
+
+// A sparseSearch fills the shortlists of a batch of rows, and then picks the neighbours of each.
+type sparseSearch struct {
+	offer   func(worker int, queries []int32)
+	nearest func(w *cellWorker, query int, id int32) []found
 }
 
 // arrangeSparse searches through the lists of each column's rows, so only shared columns cost anything. It
@@ -121,38 +147,47 @@ func arrangeSparse(run parallel.Runner, points mat.Matrix, k int, options Option
 	if err != nil {
 		return nil, nil, err
 	}
-	columns, t := newPostings(run, x, ids), &trial{ids: ids, k: k}
+	columns, t := newPostings(run, x, ids), &trial{ids: ids, k: k, exact: x.measure}
 	workers := parallel.PerWorker(run, func() *cellWorker { return &cellWorker{prober: prober{places: make([]int32, len(ids))}} })
-	// search hands the shortlist of each of the rows to visit.
-	search := func(queries []int32, offer func(worker int, queries []int32), visit func(w *cellWorker, query, place int)) {
+	// search hands the nearest rows of each query to visit, which must not keep them.
+	search := func(queries []int32, by sparseSearch, visit func(place int, nearest []found)) {
 		const batch = 16
 		run.For(len(queries), batch, func(worker, lo, hi int) {
-			workers(worker).reset(hi-lo, k+4)
-			offer(worker, queries[lo:hi])
+			w := workers(worker)
+			w.reset(hi-lo, k+4)
+			by.offer(worker, queries[lo:hi])
 			for place := lo; place < hi; place++ {
-				visit(workers(worker), place-lo, place)
+				visit(place, by.nearest(w, place-lo, queries[place]))
 			}
 		})
 	}
-	offer := func(worker int, queries []int32) { columns.offerAll(workers(worker), 0, queries) }
-	onSample := func(offer func(worker int, queries []int32)) [][]found {
+	onSample := func(by sparseSearch) [][]found {
 		got := make([][]found, len(t.sample))
-		search(t.sample, offer, func(w *cellWorker, query, place int) {
-			got[place] = new(ranker).nearest(k, t.sample[place], w.ids(nil, query), x.measure)
-		})
+		search(t.sample, by, func(place int, nearest []found) { got[place] = slices.Clone(nearest) })
 		return got
 	}
+	inFull := func(tolerance float64) sparseSearch {
+		return sparseSearch{
+			func(worker int, queries []int32) { columns.offerAll(workers(worker), 0, queries) },
+			func(w *cellWorker, query int, id int32) []found { return columns.nearest(w, k, query, id, tolerance) },
+		}
+	}
+	chosen := inFull(scanTolerance)
 	if options.Metric == Cosine && (options.Method == Auto || options.Method == Approximate) && len(ids) >= skimFrom {
 		t.drawSample()
-		t.truth = onSample(offer)
+		t.truth = onSample(inFull(0))
 		skimmers, most := columns.newSkimmers(run), columns.cost(t.sample)/skimCost
 		for budget := leastBudget; budget < most && nb.Method != Approximate; budget += budget / 2 {
-			skim := func(worker int, queries []int32) { skimmers(worker).offer(workers(worker), queries, budget) }
-			if recall := t.recallOf(onSample(skim)); recall >= aimedRecall {
-				offer, nb.Method, nb.Recall = skim, Approximate, recall
+			skim := sparseSearch{
+				func(worker int, queries []int32) { skimmers(worker).offer(workers(worker), queries, budget) },
+				func(w *cellWorker, query int, id int32) []found { return w.rerank(k, query, id, x.measure) },
+			}
+			recall := t.recallOf(onSample(skim))
+			if recall >= aimedRecall {
+				chosen, nb.Method, nb.Recall = skim, Approximate, recall
 			}
 		}
 	}
-	search(ids, offer, func(w *cellWorker, query, place int) { w.finish(nb, query, ids[place], x.measure, l.Positions) })
+	search(ids, chosen, func(place int, nearest []found) { nb.setRow(ids[place], nearest, l.Positions) })
 	return l, nb, nil
 }
