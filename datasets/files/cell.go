@@ -21,6 +21,7 @@ const (
 	commaNumber  // valid only with a decimal comma
 	pointOrGroup // 1.234
 	commaOrGroup // 1,234
+	boolean      // true or false in a column of them, which only markBooleans can tell
 	cellKinds
 )
 
@@ -106,6 +107,9 @@ func (t *tally) numeric() bool {
 	n := t.numbers() + t[withUnit]
 	return n > 0 && 3*n >= t[word]
 }
+
+// text reports whether the column holds words, and not just strays among numbers.
+func (t *tally) text() bool { return t[word] > 0 && !t.numeric() }
 
 // decimalMark returns the mark that most of the telling cells have, or 0.
 func (t *tally) decimalMark() byte {

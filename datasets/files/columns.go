@@ -16,6 +16,7 @@ import (
 
 const (
 	reasonText      = "text"
+	reasonDistinct  = "nearly all values differ"
 	reasonEmpty     = "empty"
 	reasonRowNames  = "row names"
 	reasonID        = "identifier"
@@ -36,15 +37,14 @@ var (
 // ErrNoColumn matches the error for one of [Options.Names] that the header lacks.
 var ErrNoColumn = errors.New("there is no column")
 
-// chooseColumns finds the ids and the coordinates. Unless the options list those,
-// they are the columns that whyNot has no reason to leave out.
+// chooseColumns finds the ids and the coordinates. Unless the options list those, they are
+// the columns that whyNot has no reason to leave out, or else the columns of categories.
 func (l *layout) chooseColumns(opts Options, whyNot func(j int) string) (err error) {
-	if l.hasHeader && len(opts.Names) > 0 {
-		for _, name := range opts.Names {
-			if l.calledLike(strings.TrimSpace(name)) == nil {
-				return fmt.Errorf("%w %s", ErrNoColumn, quote(name))
-			}
-		}
+	l.fromNames, err = l.hasNames(opts.Names)
+	if err != nil {
+		return err
+	}
+	if l.fromNames {
 		opts.Columns = opts.Names
 	}
 	l.chosen = len(opts.Columns) > 0
@@ -66,22 +66,48 @@ func (l *layout) chooseColumns(opts Options, whyNot func(j int) string) (err err
 		}
 	}
 	for _, name := range opts.Columns {
-		j, err := l.find(name)
-		if err != nil {
+		if err := l.choose(name, !l.fromNames); err != nil {
 			return err
 		}
-		if l.columns[j].leftOut == "" {
-			return fmt.Errorf("column %s is chosen twice", quote(name))
+	}
+	if !l.chosen {
+		if err := l.lacksCategories(opts.Names); err != nil {
+			return err
 		}
-		l.columns[j].leftOut, l.used = "", append(l.used, j)
+	}
+	if len(l.used) == 0 {
+		l.chooseCategories()
 	}
 	if len(l.used) > 0 {
 		return nil
+	}
+	distinct := slices.IndexFunc(l.columns, func(c column) bool { return c.leftOut == reasonDistinct })
+	if distinct >= 0 {
+		return fmt.Errorf("%w or categories: nearly all values of %s differ", errNoNumbers, l.place(distinct))
 	}
 	if j := slices.IndexFunc(l.columns, func(c column) bool { return c.leftOut == reasonID }); j >= 0 {
 		return fmt.Errorf("%w, except the identifier %s", errNoNumbers, quote(l.columns[j].name))
 	}
 	return errNoNumbers
+}
+
+// hasNames reports whether [Options.Names] choose the columns. Without a header they
+// do so only if they come from a table of categories that had none either.
+func (l *layout) hasNames(names []string) (bool, error) {
+	coded := false
+	for _, name := range names {
+		name = strings.TrimSpace(name)
+		_, isIndicator := l.indicator(name)
+		switch {
+		case isIndicator:
+			coded = true
+		case l.hasHeader && l.calledLike(name) == nil:
+			return false, fmt.Errorf("%w %s", ErrNoColumn, quote(name))
+		case !l.hasHeader && !strings.HasPrefix(name, "column "):
+			return false, nil
+		}
+	}
+	return coded || l.hasHeader && len(names) > 0, nil
 }
 
 // find returns the column that has a name or a number.
@@ -126,6 +152,8 @@ func (l *layout) whyNotCoordinate(rows []sampled, j int) string {
 	case !c.cells.numeric() && c.cells[word] == 0:
 		l.vacant = append(l.vacant, j)
 		return reasonEmpty
+	case c.cells[boolean] > 0:
+		return ""
 	case l.hasHeader && j == 0 && c.name == "" && whole:
 		return reasonRowNames
 	case whole && (indexName.MatchString(c.name) || rising && likelyIndexName.MatchString(c.name)):
@@ -157,7 +185,7 @@ func (l *layout) dropIndexes(t *Table, counts func(i int) bool) (kept []int) {
 	for i, j := range l.used {
 		c := &l.columns[j]
 		// The last column that could be kept is the data, whatever it looks like.
-		if (len(kept) > 0 || i < len(l.used)-1) && counts(i) {
+		if (len(kept) > 0 || i < len(l.used)-1) && c.categories == nil && counts(i) {
 			if l.hasHeader && !coordinateName.MatchString(c.name) || !l.hasHeader && j == 0 && hasText {
 				c.leftOut = reasonIndex
 				continue

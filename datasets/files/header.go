@@ -18,30 +18,43 @@ type top struct {
 }
 
 // findRows returns the sampled rows of data and the header, which may be nil.
-func findRows(text string, separator byte, header Header) (rows []sampled, names []string, err error) {
+func findRows(text string, separator byte, opts Options) (rows []sampled, names []string, err error) {
 	t := top{text: text, separator: separator, sample: takeSample(text, separator, sampleRows)}
 	if len(t.sample) == 0 {
 		return nil, nil, ErrNoRows
 	}
+	markBooleans(t.sample)
+	rows, names, err = t.numberRows(opts)
+	// A few numbers among the words of a column say nothing of where the rows start.
+	if errors.Is(err, errNoNumbers) || err == nil && !hasNumericColumn(rows) {
+		return t.wordRows(opts)
+	}
+	return rows, names, err
+}
+
+func hasNumericColumn(rows []sampled) bool {
+	// Remarks of one field may outnumber the rows.
+	width := usualWidth(slices.DeleteFunc(slices.Clone(rows), func(s sampled) bool { return len(s.fields) == 1 }))
+	return slices.ContainsFunc(tallies(rows, max(width, 1)), func(cells tally) bool { return cells.numeric() })
+}
+
+// numberRows is [findRows] by where the numbers start.
+func (t *top) numberRows(opts Options) (rows []sampled, names []string, err error) {
+	header := opts.Header
 	candidates := slices.DeleteFunc(slices.Clone(t.sample), func(s sampled) bool {
 		return s.numbers == 0 && !slices.Contains(s.kinds, nonFinite) && !slices.Contains(s.kinds, withUnit)
 	})
 	if len(candidates) == 0 {
-		last := t.sample[len(t.sample)-1]
-		line, cause := lineNumber(text, last.start), ErrNoRows
-		if line > 1 { // More than a header: these may be rows of words, which no caller should pass over.
-			cause = errors.New(cause.Error())
-		}
-		return nil, nil, fmt.Errorf("%w: no column holds numbers up to line %d (%s)",
-			cause, line, quote(text[last.start:endOfLine(text, last.start)]))
+		return nil, nil, errNoNumbers
 	}
 	// Lines such as "version,2" above a short table must not outvote it.
 	if i := slices.IndexFunc(candidates, func(s sampled) bool { return s.numbers > 1 || s.kinds[0].isNumber() }); i > 0 {
 		candidates = candidates[i:]
 	}
 	t.width = usualWidth(candidates)
+	_, coded := t.findWanted(opts)
 	for j, column := range tallies(candidates, t.width) {
-		if column.numeric() {
+		if column.numeric() && !slices.Contains(coded, j) && !t.holdsCategories(j) {
 			t.numeric = append(t.numeric, j)
 		}
 	}
@@ -72,6 +85,24 @@ func findRows(text string, separator byte, header Header) (rows []sampled, names
 }
 
 var errNoNumbers = errors.New("no column holds numbers")
+
+// holdsCategories recognises a column of repeated words, in which the numbers are categories too.
+// Judged by the rows with numbers alone, it would be numeric, and the rows above those would pass for titles.
+func (t *top) holdsCategories(j int) bool {
+	var cells tally
+	var words []string
+	for i := range t.sample {
+		s := &t.sample[i]
+		if len(s.fields) != t.width {
+			continue
+		}
+		cells[s.kinds[j]]++
+		if s.kinds[j] == word {
+			words = append(words, s.fields[j])
+		}
+	}
+	return cells.text() && !mostlyDistinct(words)
+}
 
 // census counts the kinds of a record's cells in the numeric columns.
 func (t *top) census(s *sampled) (cells tally) {

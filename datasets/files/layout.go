@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fiedler/fiedler/internal/parallel"
 )
@@ -24,27 +25,64 @@ type layout struct {
 	hasHeader bool
 	chosen    bool // the options list the used columns
 	hasID     bool
-	id        int              // the column of ids
-	byName    map[string][]int // the columns by their names in lower case, once one is looked up
+	id        int // the column of ids
+	// picks lists the chosen coordinates, and fromNames is set if they are [Options.Names].
+	picks     []pick
+	fromNames bool
+	// mayHoldText is false for an array. head returns a column's first cells, while the columns are chosen.
+	mayHoldText bool
+	head        func(j int) []string
+	oneHot      *oneHot          // nil if no column is coded
+	byName      map[string][]int // the columns by their names in lower case, once one is looked up
 }
 
 type column struct {
-	name    string // empty without a header
-	leftOut string // the reason, if it is not used
-	cells   tally
-	mark    byte // the decimal mark
-	guessed bool // nothing has shown what the mark is
+	name       string // empty without a header
+	leftOut    string // the reason, if it is not used
+	cells      tally
+	mark       byte        // the decimal mark
+	guessed    bool        // nothing has shown what the mark is
+	length     int         // of a Parquet list
+	categories *dictionary // nil unless the column is coded
 }
+
+// width returns how many values of a parsed row the column fills.
+func (c *column) width() int { return max(c.length, 1) }
+
+// holdsWords reports whether the column's values are categories, or true and false.
+func (c *column) holdsWords() bool { return c.categories != nil || c.cells[boolean] > 0 }
+
+// parseWord reads a cell of a column that holds words.
+func (c *column) parseWord(cell string) (float64, error) {
+	if c.categories != nil {
+		return c.categories.code(cell)
+	}
+	value, ok := parseBoolean(cell)
+	switch {
+	case ok:
+		return value, nil
+	case cell == "0" || cell == "1":
+		return float64(cell[0] - '0'), nil
+	case classify(cell) <= nonFinite:
+		return 0, whyNotNumber(cell, '.')
+	}
+	return 0, fmt.Errorf("%s is neither true nor false, in a column of those", quote(cell))
+}
+
+func columnName(field string) string { return strings.Clone(strings.Trim(unescape(field), " \t,;")) }
 
 // detectLayout judges a table from its top. The text may be the first part of a file.
 func detectLayout(text string, opts Options) (*layout, error) {
-	l := &layout{separator: separatorOf(text, opts)}
-	rows, names, err := findRows(text, l.separator, opts.Header)
+	l := &layout{separator: separatorOf(text, opts), mayHoldText: true}
+	rows, names, err := findRows(text, l.separator, opts)
 	if err != nil {
 		return nil, err
 	}
 	l.start, l.hasHeader = rows[0].start, names != nil
-	rows = slices.DeleteFunc(rows, func(s sampled) bool { return s.start > l.start && s.numbers == 0 && len(s.fields) == 1 })
+	if hasNumericColumn(rows) {
+		isRemark := func(s sampled) bool { return s.start > l.start && s.numbers == 0 && len(s.fields) == 1 }
+		rows = slices.DeleteFunc(rows, isRemark)
+	}
 	width := usualWidth(rows)
 	if l.hasHeader {
 		width = max(width, (&record{fields: names}).filled())
@@ -53,12 +91,14 @@ func detectLayout(text string, opts Options) (*layout, error) {
 	for j, cells := range tallies(rows, width) {
 		c := &l.columns[j]
 		if c.cells = cells; j < len(names) {
-			c.name = strings.Clone(strings.Trim(unescape(names[j]), " \t,;"))
+			c.name = columnName(names[j])
 		}
 		if 2*cells[empty] < len(rows) || cells.numeric() {
 			l.least = j + 1
 		}
 	}
+	head := sync.OnceValue(func() [][]string { return l.headCells(text) })
+	l.head = func(j int) []string { return head()[j] }
 	if err := l.chooseColumns(opts, func(j int) string { return l.whyNotCoordinate(rows, j) }); err != nil {
 		return nil, err
 	}
@@ -68,7 +108,21 @@ func detectLayout(text string, opts Options) (*layout, error) {
 	}
 	l.plain = !l.hasID && len(l.used) == width && slices.IsSorted(l.used)
 	l.setMarks(opts.Decimal)
+	l.oneHot = l.newOneHot()
+	l.head = nil // It would keep the text alive.
 	return l, nil
+}
+
+// headCells returns the first rows, by column. The sample may have fewer, where they are long.
+func (l *layout) headCells(text string) [][]string {
+	cells := make([][]string, len(l.columns))
+	s := scanner{text: text, at: l.start, separator: l.separator}
+	for row := 0; row < sampleRows && s.scan(); row++ {
+		for j := range cells {
+			cells[j] = append(cells[j], s.field(j))
+		}
+	}
+	return cells
 }
 
 func separatorOf(text string, opts Options) byte {
@@ -114,6 +168,10 @@ func (l *layout) setMarks(stated byte) {
 	}
 	for _, j := range l.used {
 		c := &l.columns[j]
+		if c.holdsWords() {
+			l.plain = false
+			continue
+		}
 		c.mark, c.guessed = stated, false
 		if c.mark == 0 {
 			c.mark = c.cells.decimalMark()

@@ -13,11 +13,13 @@ type Options struct {
 	// Format overrides the file's extension and first bytes.
 	Format Format
 
-	// Columns chooses the coordinates, by name or by number from 0. Nil means every
-	// column of numbers that is not an index.
+	// Columns chooses the coordinates, by name or by number from 0. A column of text gives one
+	// for each of its values, and column=value the one for that value. Nil means every column of
+	// numbers or of true and false that is not an index, or without any, every column of categories.
 	Columns []string
-	// Names, such as the columns of an earlier table, take the place of Columns if the table has
-	// a header. One that the header lacks is an [ErrNoColumn].
+	// Names, such as [Table.Used] of an earlier table, take the place of Columns if the table has
+	// a header. One that the header lacks is an [ErrNoColumn]. They code text only as column=value,
+	// so a value that they lack is all zeros. Coded columns need a header, unless the earlier table had none.
 	Names []string
 	// IDColumn is the name or number of the column that fills [Table.IDs].
 	IDColumn string

@@ -21,8 +21,9 @@ func fillFromParquet[T float](run parallel.Runner, r *parquetReader, t *Table, s
 	return block[T]{values, width, func(row, j int, v float64) error {
 		p := slices.IndexFunc(r.parts, func(p parquetPart) bool { return j < p.offset+p.width })
 		cause := notFinite(v)
-		if length, wrong := r.parts[p].lengths[row]; wrong {
-			cause = fmt.Errorf("the list has %s, but the first has %d", countValues(length), r.parts[p].width)
+		fault := r.parts[p].faults[row]
+		if fault != nil {
+			cause = fault
 		} else if math.IsNaN(v) {
 			cause = fmt.Errorf("%w (null or NaN)", ErrMissing)
 		}
@@ -41,7 +42,7 @@ func readParts[T float](run parallel.Runner, r *parquetReader, t *Table, values 
 		t.IDs = make([]string, 0, t.Rows)
 	}
 	for p := range r.parts {
-		r.parts[p].lengths = nil
+		r.parts[p].faults = map[int]error{}
 	}
 	for top := 0; top < t.Rows; top += tall {
 		rows := min(tall, t.Rows-top)
@@ -74,6 +75,10 @@ func readParts[T float](run parallel.Runner, r *parquetReader, t *Table, values 
 
 // fill reads the part's coordinates of the rows from top on, with NaN where it has no value.
 func (p *parquetPart) fill(dst []float64, top int) {
+	if p.cells != nil {
+		p.fillFromText(dst, top)
+		return
+	}
 	if p.leaf.MaxRepetitionLevel() == 0 {
 		p.read(dst)
 		return
@@ -84,11 +89,8 @@ func (p *parquetPart) fill(dst []float64, top int) {
 		if length == p.width {
 			continue
 		}
-		if p.lengths == nil {
-			p.lengths = map[int]int{}
-		}
 		if length > 1 || !math.IsNaN(row[0]) {
-			p.lengths[top+i] = length
+			p.faults[top+i] = fmt.Errorf("the list has %s, but the first has %d", countValues(length), p.width)
 		}
 		for j := range row {
 			row[j] = math.NaN()

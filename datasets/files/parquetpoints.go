@@ -28,8 +28,11 @@ type parquetReader struct {
 type parquetPart struct {
 	*numberCursor
 	column, offset, width int
-	// lengths holds, by row of the batch, the lists whose length is not width.
-	lengths map[int]int
+	// cells and parse are set for a column that is read as text.
+	cells *cursor
+	parse func(cell string) (float64, error)
+	// faults holds, by row of the batch, the causes other than a null or NaN.
+	faults map[int]error
 }
 
 func openParquetPoints(in source, opts Options) (_ *parquetReader, err error) {
@@ -41,7 +44,8 @@ func openParquetPoints(in source, opts Options) (_ *parquetReader, err error) {
 	if file.rows == 0 {
 		return nil, ErrNoRows
 	}
-	r := &parquetReader{layout: layout{hasHeader: true}, file: file, opts: opts}
+	r := &parquetReader{layout: layout{hasHeader: true, mayHoldText: true}, file: file, opts: opts}
+	r.head = r.headCells
 	if err := r.chooseLeaves(); err != nil {
 		return nil, err
 	}
@@ -50,15 +54,13 @@ func openParquetPoints(in source, opts Options) (_ *parquetReader, err error) {
 	}
 	var t Table
 	for _, i := range r.dropIndexes(&t, r.countsRows) {
-		j := r.used[i]
-		leaf := file.leaves[j]
-		part := parquetPart{numberCursor: file.numbers(leaf), column: j, offset: r.width(), width: r.listLength(leaf)}
-		if part.convert == nil || leaf.MaxRepetitionLevel() > 1 {
-			return nil, fmt.Errorf("%s holds neither numbers nor lists of numbers", r.place(j))
+		part, err := r.newPart(r.used[i])
+		if err != nil {
+			return nil, err
 		}
 		r.parts = append(r.parts, part)
 	}
-	r.notes = t.Notes
+	r.notes, r.oneHot = t.Notes, r.newOneHot()
 	return r, nil
 }
 
@@ -76,6 +78,12 @@ func (r *parquetReader) chooseLeaves() error {
 	if len(lists) > 1 && len(r.opts.Columns)+len(r.opts.Names) == 0 {
 		return fmt.Errorf("each of the lists %s could hold the points; choose the columns", strings.Join(lists, ", "))
 	}
+	// Text beside embeddings can be long, and is not read unless it could be chosen.
+	for j, leaf := range r.file.leaves {
+		if holdsText(leaf) && (len(lists) == 0 || len(r.opts.Columns)+len(r.opts.Names) > 0) {
+			r.columns[j].cells = r.tallyText(j)
+		}
+	}
 	return r.chooseColumns(r.opts, func(j int) string {
 		leaf, name := r.file.leaves[j], r.columns[j].name
 		switch number, kind := numberTypeOf(leaf.Type()), leaf.Type().Kind(); {
@@ -83,10 +91,14 @@ func (r *parquetReader) chooseLeaves() error {
 			return ""
 		case strings.HasPrefix(name, "__index_level_"): // as pandas saves its index
 			return reasonRowNames
+		case r.columns[j].cells[boolean] > 0:
+			return ""
 		case number.convert == nil && kind == parquet.ByteArray:
 			return reasonText
-		case number.convert == nil || kind == parquet.Boolean || leaf.MaxRepetitionLevel() > 0:
+		case number.convert == nil || leaf.MaxRepetitionLevel() > 0:
 			return reasonOtherType
+		case kind == parquet.Boolean && len(lists) == 0:
+			return ""
 		case (indexName.MatchString(name) || likelyIndexName.MatchString(name)) && r.namesRows(leaf, name):
 			return reasonID
 		case len(lists) > 0:
@@ -96,8 +108,8 @@ func (r *parquetReader) chooseLeaves() error {
 	})
 }
 
-// head returns the first values of a column of numbers, with NaN for null.
-func (r *parquetReader) head(leaf *parquet.Column, rows int) []float64 {
+// headValues returns the first values of a column of numbers, with NaN for null.
+func (r *parquetReader) headValues(leaf *parquet.Column, rows int) []float64 {
 	values := make([]float64, min(rows, r.file.rows))
 	r.file.numbers(leaf).read(values)
 	return values
@@ -106,7 +118,7 @@ func (r *parquetReader) head(leaf *parquet.Column, rows int) []float64 {
 // namesRows judges a column with the name of an identifier, as in a text table.
 func (r *parquetReader) namesRows(leaf *parquet.Column, name string) bool {
 	var rows []sampled
-	for _, cell := range formatValues(r.head(leaf, sampleRows)) {
+	for _, cell := range formatValues(r.headValues(leaf, sampleRows)) {
 		rows = append(rows, sampled{record: record{fields: []string{cell}}})
 	}
 	whole, rising := wholeAndRising(rows, 0, '.')
@@ -115,7 +127,10 @@ func (r *parquetReader) namesRows(leaf *parquet.Column, name string) bool {
 
 func (r *parquetReader) countsRows(i int) bool {
 	leaf := r.file.leaves[r.used[i]]
-	return !r.chosen && leaf.MaxRepetitionLevel() == 0 && r.mayCountRows(leaf) && countsRows(r.head(leaf, batchRows), 1, nil)
+	if r.chosen || holdsText(leaf) || leaf.MaxRepetitionLevel() > 0 {
+		return false
+	}
+	return r.mayCountRows(leaf) && countsRows(r.headValues(leaf, batchRows), 1, nil)
 }
 
 // mayCountRows spares most columns a reading: the file may state a least value that no running index has.
@@ -128,7 +143,7 @@ func (r *parquetReader) mayCountRows(leaf *parquet.Column) bool {
 			}
 		}
 	}
-	return countsRows(r.head(leaf, leastSample), 1, nil)
+	return countsRows(r.headValues(leaf, leastSample), 1, nil)
 }
 
 // listLength returns that of the first list that has values, or 1.
@@ -151,10 +166,10 @@ func (r *parquetReader) width() int {
 
 func (r *parquetReader) next(run parallel.Runner, limit int) (t *Table, err error) {
 	defer catchDamage(&err)
-	t = &Table{First: r.row, Rows: min(limit, r.file.rows-r.row), Notes: r.notes}
+	t = &Table{First: r.row, Rows: min(limit, r.file.rows-r.row), Notes: r.notes, oneHot: r.oneHot}
 	r.row, r.notes = r.row+t.Rows, nil
 	r.account(t)
-	if slices.ContainsFunc(r.parts, func(p parquetPart) bool { return !p.narrow }) {
+	if !r.isNarrow() {
 		return t, fillFromParquet[float64](run, r, t, 8)
 	}
 	return t, fillFromParquet[float32](run, r, t, 4)

@@ -23,8 +23,11 @@ type Table struct {
 	// Skipped lists the rows that gave no point, in order.
 	Skipped []SkippedRow
 	// Used names the columns that became coordinates. A Parquet list is one column.
+	// A column of categories has an entry column=value for each of its coordinates.
 	// It is nil for a .npy file that is used whole.
 	Used []string
+	// Sources names the column behind each entry of Used. It is nil unless some column holds categories.
+	Sources []string
 	// LeftOut lists the other columns, except empty ones without a name.
 	LeftOut []LeftOut
 	// Scaling is what was applied to the points, or nil.
@@ -33,6 +36,8 @@ type Table struct {
 	Notes []string
 
 	original original
+	// oneHot is set while Points holds the codes of categories.
+	oneHot *oneHot
 }
 
 // SkippedRow is a row that gave no point.
@@ -99,6 +104,15 @@ func readPoints(run parallel.Runner, in source, opts Options) (*Table, error) {
 	}
 	if err := checkDistinct(run, t.IDs); err != nil {
 		return nil, err
+	}
+	h := t.oneHot
+	if h != nil {
+		if err := h.settle(run, t); err != nil {
+			return nil, err
+		}
+		if err := h.expand(run, t); err != nil {
+			return nil, err
+		}
 	}
 	t.noteStandIns()
 	if opts.Scaling == nil && opts.Standardize {

@@ -138,11 +138,22 @@ func (l *layout) parseRecord(row []float64, r *record) (int, error) {
 	if len(r.fields) < l.least || r.filled() > len(l.columns) {
 		return min(len(r.fields), len(l.columns)), fmt.Errorf("the row has %s, but the table has %d a row", countValues(len(r.fields)), len(l.columns))
 	}
+	if l.oneHot != nil && l.repeatsHeader(r) {
+		return -1, errors.New("the row repeats the header")
+	}
 	if l.hasID && r.field(l.id) == "" {
 		return l.id, errNoID
 	}
 	for i, j := range l.used {
 		c, cell := &l.columns[j], r.field(j)
+		if c.holdsWords() {
+			value, err := c.parseWord(unescape(cell))
+			if err != nil {
+				return j, err
+			}
+			row[i] = value
+			continue
+		}
 		if c.guessed && l.doubts(c, cell) {
 			return j, fmt.Errorf("%s %w", quote(cell), errUnknownMark)
 		}
@@ -153,7 +164,7 @@ func (l *layout) parseRecord(row []float64, r *record) (int, error) {
 		row[i] = value
 	}
 	for _, j := range l.vacant {
-		if cell := r.field(j); cell != "" && classify(cell).isNumber() {
+		if cell := r.field(j); cell != "" && (classify(cell).isNumber() || isBoolean(cell)) {
 			return j, errors.New("the column has a number here, but its value is missing from row 0 on; choose the columns")
 		}
 	}

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -60,6 +61,9 @@ func detectSeparator(text string) byte {
 		if score := digitsInNumbers(takeSample(text, separator, rows), separator); score > bestScore {
 			best, bestScore = separator, score
 		}
+	}
+	if bestScore == 0 {
+		return cmp.Or(wordSeparator(text, rows), ' ')
 	}
 	if best != '\t' && best != ',' {
 		return best

@@ -24,12 +24,15 @@ const (
 
 // Stream reads points a batch at a time, in memory that does not grow with the input.
 // It reads as [ReadPoints] does, except that the first batch settles which column is a
-// running index, and that ids may repeat.
+// running index, and that ids may repeat. Unless the options name the categories, a batch has
+// coordinates for those met so far, so a later one may be wider.
 type Stream struct {
 	name    string
 	run     parallel.Runner
 	scaling *Scaling
 	read    func() (*Table, error) // A table without rows is the end.
+	// pending holds the parsed rows whose categories are yet to be spread out.
+	pending *Table
 	started bool
 	err     error
 	cleanup []func() error
@@ -139,7 +142,7 @@ func (s *Stream) next() (t *Table, err error) {
 	defer nameError(s.name, &err)
 	defer parallel.Catch(&err)
 	s.run.Check()
-	switch t, err = s.read(); {
+	switch t, err = s.readCoded(); {
 	case err != nil:
 		return nil, err
 	case t.Rows == 0 && s.started:
@@ -149,6 +152,26 @@ func (s *Stream) next() (t *Table, err error) {
 	}
 	s.started = true
 	return t, t.scale(s.run, s.scaling)
+}
+
+// readCoded returns the next rows with their categories as coordinates, in batches of bounded size.
+func (s *Stream) readCoded() (*Table, error) {
+	if s.pending == nil || s.pending.Rows == 0 {
+		t, err := s.read()
+		if err != nil || t.oneHot == nil {
+			return t, err
+		}
+		if err := t.oneHot.settle(s.run, t); err != nil {
+			return nil, err
+		}
+		s.pending = t
+	}
+	h := s.pending.oneHot
+	t, err := s.pending.cut(max(1, batchValues/max(1, h.width)))
+	if err != nil {
+		return nil, err
+	}
+	return t, h.expand(s.run, t)
 }
 
 // Close releases the files that the stream opened.

@@ -140,6 +140,7 @@ func (p *textParser) table(run parallel.Runner, text string, rows *parsed, notes
 		})
 	}
 	p.account(t)
+	t.oneHot = p.oneHot
 	if len(p.kept) < width {
 		values = keepColumns(run, values, width, p.kept)
 	}
