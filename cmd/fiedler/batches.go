@@ -36,7 +36,8 @@ func extended[T any](values, more []T, room int) []T {
 }
 
 // nextBatch joins the stream's next tables until they have that many rows. It returns io.EOF after the last.
-func nextBatch(stream *files.Stream, rows int) (*files.Table, error) {
+// Each table must pass check.
+func nextBatch(stream *files.Stream, rows int, check func(*files.Table) error) (*files.Table, error) {
 	var (
 		batch   *files.Table
 		narrow  []float32
@@ -48,6 +49,9 @@ func nextBatch(stream *files.Stream, rows int) (*files.Table, error) {
 		if errors.Is(err, io.EOF) && batch != nil {
 			break
 		} else if err != nil {
+			return nil, err
+		}
+		if err := check(t); err != nil {
 			return nil, err
 		}
 		if batch == nil {

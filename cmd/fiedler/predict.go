@@ -29,7 +29,8 @@ func newPredictCommand() *cobra.Command {
 		Short: "Label new points with a saved model",
 		Long: `Label each row of INPUT with a MODEL from "fiedler cluster --model", in memory that does not grow with INPUT.
 The result is one label a line, in input order, or id<TAB>label with --id-column.
-Columns are matched by name if the model and INPUT both have names, and otherwise taken in order.`,
+Columns are matched by name if the model and INPUT both have names, and otherwise taken in order.
+Categories are coded as in the fit, and one that it never saw is all zeros.`,
 		Example: `  fiedler cluster old.csv -k 5 --standardize --model customers.model -o old.labels
   fiedler predict customers.model new.csv -o new.labels --details details.csv`,
 		PreRunE: f.check,
@@ -103,7 +104,7 @@ func (f *predictFlags) run(j *job, args []string) (err error) {
 func (p *predictor) stream() error {
 	options, names := p.flags.table, p.model.Schema().Columns
 	// The model's own names in another order are still matched by name.
-	if options.Columns == nil || slices.Equal(slices.Sorted(slices.Values(options.Columns)), slices.Sorted(slices.Values(names))) {
+	if options.Columns == nil || areModelColumns(options.Columns, names) {
 		options.Names = names
 	}
 	p.clock.Start("read")
@@ -112,8 +113,9 @@ func (p *predictor) stream() error {
 		return p.explainRead(err)
 	}
 	defer func() { _ = stream.Close() }()
+	checkCoding := func(t *files.Table) error { return p.checkCoding(t, options) }
 	for {
-		batch, err := nextBatch(stream, batchSize(p.model, p.writer("embedding") != nil))
+		batch, err := nextBatch(stream, batchSize(p.model, p.writer("embedding") != nil), checkCoding)
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -127,6 +129,41 @@ func (p *predictor) stream() error {
 		}
 		p.clock.Start("read")
 	}
+}
+
+// areModelColumns reports whether columns are those behind a model's names, in any order.
+func areModelColumns(columns, names []string) bool {
+	met := map[string]bool{}
+	for _, name := range names {
+		i := slices.Index(columns, name)
+		if i < 0 {
+			i = slices.IndexFunc(columns, func(column string) bool { return strings.HasPrefix(name, column+"=") })
+		}
+		if i < 0 {
+			return false
+		}
+		met[columns[i]] = true
+	}
+	return len(met) == len(columns)
+}
+
+// checkCoding refuses categories that the input itself gave their coordinates: they need not be those of the fit.
+func (p *predictor) checkCoding(t *files.Table, options files.Options) error {
+	if options.Names != nil {
+		return nil
+	}
+	for i, source := range t.Sources {
+		isChosen := func(column string) bool { return strings.EqualFold(strings.TrimSpace(column), t.Used[i]) }
+		if source == t.Used[i] || slices.ContainsFunc(options.Columns, isChosen) {
+			continue
+		}
+		remedy := "the model does not name its columns: fit it on a table with a header"
+		if p.model.Schema().Columns != nil {
+			remedy = "--columns does not match it to the model's: leave that out, or list each as COLUMN=VALUE"
+		}
+		return fmt.Errorf("%s: %s holds categories, but %s", p.in.Path, source, remedy)
+	}
+	return nil
 }
 
 func (p *predictor) explainRead(err error) error {

@@ -44,12 +44,14 @@ func findInputs(ctx context.Context, pattern string) ([]string, error) {
 // files that each guessed their own columns might disagree.
 type layout struct {
 	File, IDColumn string
-	// Choice is the columns that the user chose, or else those of Used.
+	// Choice is the columns that the user chose, or else, and for categories, those of Used.
 	Choice, Used []string
 	// All is the sorted names that every file must have, or nil if the user chose.
 	All []string
 	// Width counts the coordinates. It is 0 if no row was readable.
 	Width int
+	// Coded is set if some coordinates are categories, which a model can only know by name.
+	Coded bool
 }
 
 func findLayout(ctx context.Context, inputs []string, idColumn string, chosen []string) (layout, error) {
@@ -58,16 +60,61 @@ func findLayout(ctx context.Context, inputs []string, idColumn string, chosen []
 			if err != nil {
 				return layout{}, err
 			}
-			return layoutOf(table, path, idColumn, chosen), nil
+			used := table.Used
+			if table.Sources != nil && !slices.EqualFunc(used, chosen, strings.EqualFold) {
+				used, err = allCategories(ctx, table, inputs, idColumn)
+			}
+			if err != nil {
+				return layout{}, err
+			}
+			return layoutOf(table, used, path, idColumn, chosen), nil
 		}
 	}
 	return layout{}, errors.New("the input files have no rows")
 }
 
-func layoutOf(table *files.Table, path, idColumn string, chosen []string) layout {
-	l := layout{File: path, IDColumn: idColumn, Choice: chosen, Used: table.Used}
+// allCategories returns the first batch's Used with the categories of all files, which it reads for that.
+func allCategories(ctx context.Context, first *files.Table, inputs []string, idColumn string) ([]string, error) {
+	columns := slices.Compact(slices.Clone(first.Sources))
+	names := map[string][]string{}
+	for _, path := range inputs {
+		var used, sources []string // Those of the last batch cover the earlier ones.
+		for table, err := range tables(ctx, path, files.Options{IDColumn: idColumn, Columns: columns}) {
+			if err != nil {
+				return nil, err
+			}
+			if table.Points != nil {
+				used, sources = table.Used, table.Sources
+			}
+		}
+		if sources == nil {
+			sources = used
+		}
+		for i, source := range sources {
+			names[source] = append(names[source], used[i])
+		}
+	}
+	var used []string
+	for _, column := range columns {
+		coordinates := slices.Compact(slices.Sorted(slices.Values(names[column])))
+		if len(coordinates) > 1 && coordinates[0] == column {
+			return nil, fmt.Errorf("%s holds numbers in some files and words in others: "+
+				"list its categories in --columns, as COLUMN=VALUE", column)
+		}
+		used = append(used, coordinates...)
+	}
+	return used, nil
+}
+
+// layoutOf takes the first batch, and the names of the coordinates of all files.
+func layoutOf(table *files.Table, used []string, path, idColumn string, chosen []string) layout {
+	l := layout{File: path, IDColumn: idColumn, Choice: chosen, Used: used, Coded: table.Sources != nil}
 	if table.Points != nil {
 		_, l.Width = table.Points.Dims()
+		l.Width += len(used) - len(table.Used)
+	}
+	if l.Coded || chosen == nil {
+		l.Choice = used
 	}
 	for _, note := range table.Notes {
 		say("%s: %s", path, note)
@@ -75,8 +122,8 @@ func layoutOf(table *files.Table, path, idColumn string, chosen []string) layout
 	if chosen != nil {
 		return l
 	}
-	l.All, l.Choice = allColumns(table), table.Used
-	say("used: %s", listed(table.Used))
+	l.All = allColumns(used, table.LeftOut)
+	say("used: %s", listed(used))
 	if len(table.LeftOut) > 1 { // One is the id.
 		say("left out: %s", listed(table.LeftOut))
 	}
@@ -85,15 +132,16 @@ func layoutOf(table *files.Table, path, idColumn string, chosen []string) layout
 
 // names returns the names for the model, or nil if the files have no header or a Parquet list.
 func (l layout) names() []string {
-	if len(l.Used) != l.Width || slices.ContainsFunc(l.Used, regexp.MustCompile(`^column \d+$`).MatchString) {
+	unnamed := slices.ContainsFunc(l.Used, regexp.MustCompile(`^column \d+$`).MatchString)
+	if len(l.Used) != l.Width || unnamed && !l.Coded {
 		return nil
 	}
 	return l.Used
 }
 
-func allColumns(table *files.Table) []string {
-	names := slices.Clone(table.Used)
-	for _, column := range table.LeftOut {
+func allColumns(used []string, leftOut []files.LeftOut) []string {
+	names := slices.Clone(used)
+	for _, column := range leftOut {
 		names = append(names, column.Name)
 	}
 	slices.Sort(names)
@@ -129,7 +177,8 @@ func (l layout) read(ctx context.Context, path string, use func(*files.Table) er
 }
 
 func (l layout) check(table *files.Table, path string) error {
-	if all := allColumns(table); len(l.All) > 0 && !slices.Equal(all, l.All) {
+	all := allColumns(table.Used, table.LeftOut)
+	if len(l.All) > 0 && !slices.Equal(all, l.All) {
 		return fmt.Errorf("%s has the columns %s, but %s has %s: choose with --columns", path, listed(all), l.File, listed(l.All))
 	}
 	if !slices.Equal(table.Used, l.Used) {

@@ -309,7 +309,7 @@ func TestRefusals(t *testing.T) {
 		{"extra column", "id,x,y,z\nb,1,2,3\n", "", 1, "b.csv has the columns id, x, y, z, but"},
 		{"too many clusters", "", "-k 50", 1, "fiedler-beam: clustering a sample of 20 rows"},
 		{"zero vector", "", "--metric cosine", 1, `fiedler-beam: row "a0" is a zero vector`},
-		{"only text", "id,x,y\nb,one,two\n", "", 1, "b.csv: no rows of data"},
+		{"only text", "id,x,y\nb,one,two\n", "", 1, "b.csv has the columns id, x=one, y=two"},
 		{"model over input", "", "--model in/../in/a.csv", 1, "would replace the input"},
 		{"labels over input", table("b", 9), "--output in/b.csv", 1, "would replace the input"},
 		{"model over labels", "", "--model out/p-00000-of-00001.tsv", 1, "name of another output"},
