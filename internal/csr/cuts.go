@@ -2,6 +2,7 @@ package csr
 
 import (
 	"github.com/fiedler/fiedler/internal/kernel"
+	"github.com/fiedler/fiedler/internal/mem"
 	"github.com/fiedler/fiedler/internal/parallel"
 )
 
@@ -15,19 +16,32 @@ func (g Graph) Cuts(run parallel.Runner, labels []int32, k int) (cut, volume, si
 			if own < 0 {
 				continue
 			}
-			var leaving, degree float64
-			switch from, to := int(g.W.Start[i]), int(g.W.Start[i+1]); {
-			case g.W.Wide != nil:
-				leaving, degree = rowCut(g.W.Col[from:to], g.W.Wide[from:to], labels, own)
-			default:
-				leaving, degree = rowCut(g.W.Col[from:to], kernel.Part(g.W.Narrow, from, to), labels, own)
-			}
+			leaving, degree := g.W.rowCut(i, labels)
 			sum[own] += leaving
 			sum[k+int(own)] += degree
 			sum[2*k+int(own)] += g.SizeOf(i)
 		}
 	})
 	return sums[:k:k], sums[k : 2*k : 2*k], sums[2*k:]
+}
+
+// Leaving returns, for each row, the weight of its entries whose columns have another label.
+func (m *Matrix) Leaving(run parallel.Runner, labels []int32) []float64 {
+	leaving := mem.Dirty[float64](m.Rows)
+	run.For(m.Rows, RowChunk, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			leaving[i], _ = m.rowCut(i, labels)
+		}
+	})
+	return leaving
+}
+
+func (m *Matrix) rowCut(i int, labels []int32) (leaving, degree float64) {
+	from, to := int(m.Start[i]), int(m.Start[i+1])
+	if m.Wide != nil {
+		return rowCut(m.Col[from:to], m.Wide[from:to], labels, labels[i])
+	}
+	return rowCut(m.Col[from:to], kernel.Part(m.Narrow, from, to), labels, labels[i])
 }
 
 // Costs adds up the clusters' terms of the three cuts.

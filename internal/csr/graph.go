@@ -15,6 +15,17 @@ type Graph struct {
 	// Component is that of each node, numbered in order of first appearance among the caller's rows.
 	Component  []int32
 	Components int
+	Geometry
+}
+
+// Geometry is what the lists of neighbours show of the points behind a graph. A graph given as weights has none.
+type Geometry struct {
+	// Dimension is the intrinsic dimension.
+	Dimension float64
+	// Shape says that it is low enough for neighbours to measure the density.
+	Shape bool
+	// Islands lists groups of nodes, each smaller than a list, that lie far from all other points.
+	Islands [][]int32
 }
 
 // NewGraph takes over a symmetric matrix, and finds its components.

@@ -151,3 +151,46 @@ func (m *Matrix) Localized(run parallel.Runner) (*Matrix, []int32) {
 	position := rows.Inverse(run, order, m.Rows)
 	return m.Select(run, order, position), position
 }
+
+// IsMesh reports whether balls in the graph grow as in under 2.5 dimensions, as those of a mesh, a road map
+// or the neighbours of points in the plane do. That dimension is log₂ of the growth from half of the radius.
+func (m *Matrix) IsMesh() bool {
+	const balls, shortest, growth = 9, 4, 5.6
+	size, slow := min(m.Rows/2, 1000), 0
+	seen := make([]bool, m.Rows)
+	for b := range balls {
+		ball := []int32{int32((2*b + 1) * m.Rows / (2 * balls))}
+		seen[ball[0]] = true
+		// ends[r] counts the nodes within r steps.
+		ends := []int{1}
+		for next := 0; next < len(ball) && len(ball) < size; ends = append(ends, len(ball)) {
+			for last := len(ball); next < last; next++ {
+				for _, j := range m.Row(int(ball[next])) {
+					if !seen[j] {
+						seen[j] = true
+						ball = append(ball, j)
+					}
+				}
+			}
+		}
+		radius := len(ends) - 1
+		if radius >= shortest && len(ball) >= size/4 && float64(len(ball)) < growth*float64(ends[(radius+1)/2]) {
+			slow++
+		}
+		for _, i := range ball {
+			seen[i] = false
+		}
+	}
+	return 2*slow > balls
+}
+
+// Around returns the count rows that are fewest steps from one. Where its component ends, it goes on from the next row.
+func (m *Matrix) Around(row int32, count int) (ball []int32) {
+	seen := make([]bool, m.Rows)
+	for ; len(ball) < min(count, m.Rows); row = (row + 1) % int32(m.Rows) {
+		if !seen[row] {
+			ball = m.grow(append(ball, row), len(ball), seen, count)
+		}
+	}
+	return ball
+}

@@ -1,8 +1,10 @@
 package rows
 
 import (
+	"math/rand/v2"
 	"slices"
 
+	"github.com/fiedler/fiedler/internal/kernel"
 	"github.com/fiedler/fiedler/internal/mem"
 	"github.com/fiedler/fiedler/internal/parallel"
 )
@@ -59,4 +61,43 @@ func Renumber(labels, order []int32, count int) (renamed []int32) {
 		}
 	}
 	return renamed
+}
+
+// Spaced returns count evenly spaced items, or all if there are no more.
+func Spaced(items []int32, count int) []int32 {
+	if len(items) <= count {
+		return items
+	}
+	spaced := make([]int32, count)
+	for place := range spaced {
+		spaced[place] = items[place*len(items)/count]
+	}
+	return spaced
+}
+
+// Sample returns count numbers below n in ascending order, one at random from each of
+// count equal stretches, or all if there are no more.
+func Sample(n, count int, random *rand.Rand) []int32 {
+	sample := make([]int32, min(count, n))
+	for place := range sample {
+		lo, hi := place*n/len(sample), (place+1)*n/len(sample)
+		sample[place] = int32(lo + random.IntN(hi-lo))
+	}
+	return sample
+}
+
+// Gather returns the chosen rows of x.
+func Gather[T kernel.Float](x kernel.Block[T], chosen []int32) kernel.Block[T] {
+	gathered := kernel.NewBlock[T](len(chosen), x.Cols)
+	kernel.Gather(gathered, x, chosen)
+	return gathered
+}
+
+// Originals returns those of n rows that are their own first copy.
+func Originals(run parallel.Runner, first []int32, n int) []int32 {
+	ids := Identity(run, n)
+	if first == nil {
+		return ids
+	}
+	return slices.DeleteFunc(ids, func(i int32) bool { return first[i] != i })
 }
