@@ -9,6 +9,7 @@ import (
 
 	"github.com/fiedler/fiedler/internal/csr"
 	"github.com/fiedler/fiedler/internal/parallel"
+	"github.com/fiedler/fiedler/internal/rows"
 	"github.com/fiedler/fiedler/knn"
 )
 
@@ -28,7 +29,7 @@ func FromDistances(ctx context.Context, distances mat.Matrix, options Options) (
 	if err != nil {
 		return nil, err
 	}
-	k := min(cmp.Or(options.Neighbors, options.usualNeighbors()), t.n-1)
+	k := min(cmp.Or(options.Neighbors, options.usualNeighbors(t.n, 0)), t.n-1)
 	if options.Kind.byRank() {
 		options.Neighbors = k
 	}
@@ -37,7 +38,12 @@ func FromDistances(ctx context.Context, distances mat.Matrix, options Options) (
 		return nil, err
 	}
 	w, node := w.Localized(run)
-	g.compact = csr.NewGraph(run, w, node, nil)
+	for _, island := range g.compact.Islands {
+		for member, row := range island {
+			island[member] = int32(rows.At(node, int(row)))
+		}
+	}
+	g.store(run, w, node, nil)
 	return g, nil
 }
 
@@ -48,10 +54,11 @@ func fromTable(run parallel.Runner, nearest *csr.Matrix, mismatch csr.Mismatch, 
 	if mismatch.Size() > 0 {
 		g.warnings = []string{fmt.Sprintf("the distances are not symmetric, so each pair's were averaged; the largest mismatch: %v", mismatch)}
 	}
+	g.survey(run, nearest, nil, 0)
 	switch lists := asNeighbors(nearest); {
 	case nearest.Rows == 1:
 	case lists != nil && options.linksDirectly():
-		w = link(run, lists, false, options.Weights, nil)
+		w = link(run, lists, false, g.options.Weights, nil)
 	default:
 		within := func(radius float64) (*csr.Matrix, error) { return all().within(run, radius) }
 		w, err = g.connect(run, source{nearest: nearest, within: within, gap: func() float64 { return all().gap(run) }})

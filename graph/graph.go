@@ -24,6 +24,13 @@ type Graph struct {
 	warnings []string
 }
 
+// store takes over the weights, and keeps what [Graph.survey] found.
+func (g *Graph) store(run parallel.Runner, w *csr.Matrix, node []int32, size []float64) {
+	geometry := g.compact.Geometry
+	g.compact = csr.NewGraph(run, w, node, size)
+	g.compact.Geometry = geometry
+}
+
 // Len returns the number of nodes.
 func (g *Graph) Len() int { return g.compact.W.Rows }
 

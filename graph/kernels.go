@@ -12,7 +12,7 @@ import (
 
 func (s source) weigher(run parallel.Runner, o Options) weigher {
 	switch o.Weights {
-	case Local, Density, Soft:
+	case Local, Density, Soft, Fuzzy:
 		return o.Weights.adaptive()(run, s.nearest.Rows, func(i int) []float64 { return distancesOf(s.nearest, i) })
 	case Binary:
 		return byLength(func(float64) float64 { return 1 })
@@ -34,6 +34,8 @@ func (w Weights) adaptive() func(run parallel.Runner, n int, nearest func(i int)
 	switch w {
 	case Local:
 		return localWeights
+	case Fuzzy:
+		return fuzzyWeights
 	case Density:
 		return densityRule{sharpness: 5.5, knee: 1, most: densityRange}.weights
 	case Soft:

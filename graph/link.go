@@ -12,7 +12,9 @@ import (
 )
 
 // linksDirectly reports whether [link] can build the graph.
-func (o Options) linksDirectly() bool { return o.Kind == KNN && o.Weights.adaptive() != nil }
+func (o Options) linksDirectly() bool {
+	return o.Kind == KNN && (o.Weights == Auto || o.Weights.adaptive() != nil)
+}
 
 // link returns the symmetric matrix with an edge from each point to each of its
 // neighbours, whose distances it overwrites. A row holds the point's own

@@ -38,7 +38,7 @@ func FromNeighbors(ctx context.Context, neighbors *knn.Neighbors, options Option
 	if err != nil {
 		return nil, err
 	}
-	k := options.usualNeighbors()
+	k := options.usualNeighbors(listed.Rows, 0)
 	if options.Kind.byRank() {
 		k = min(cmp.Or(options.Neighbors, neighbors.K), neighbors.K)
 		options.Neighbors = k
@@ -55,7 +55,7 @@ func FromNeighbors(ctx context.Context, neighbors *knn.Neighbors, options Option
 	if err != nil {
 		return nil, err
 	}
-	g.compact = csr.NewGraph(run, w, node, nil)
+	g.store(run, w, node, nil)
 	return g, nil
 }
 

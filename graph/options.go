@@ -39,11 +39,17 @@ type Weights string
 
 // The weights.
 const (
+	// Auto, which clustering takes by default, follows the intrinsic dimension of the data. It is [Density] for
+	// shapes of two or three dimensions, [Soft] for one column, and [Fuzzy] for all else.
+	Auto Weights = "auto"
+	// Fuzzy is the sum, over both ends, of exp(−1.5·(d−ρ)/σ), where ρ is the distance to a point's nearest
+	// and ρ+σ the mean distance to its neighbours. It keeps a contrast where all distances are alike, as in wide data.
+	Fuzzy Weights = "fuzzy"
 	// Local is a Gaussian whose width follows the density at both ends. See [FromPoints].
 	Local Weights = "local"
 	// Density is max(exp(−5.5·d²/(s(x)·s(y))), 1e-6) times (median s / the larger s)⁶, where s is the root mean
 	// square of the distances to a point's neighbours, and that factor stays within 1e±4. Cuts through
-	// sparse regions become cheap, so clustering takes these weights by default.
+	// sparse regions become cheap.
 	Density Weights = "density"
 	// Soft is [Density] with 1 in the place of 5.5, and the factor (1.5·median s / the larger s)⁶ kept
 	// between 1e-4 and 1. A diffusion reaches far on it but leaks little, so `fiedler spread` takes it by default.
@@ -65,8 +71,8 @@ func (w Weights) hasSigma() bool { return w == Gaussian || w == Laplacian }
 type Options struct {
 	// Kind defaults to [KNN], or to [Epsilon] if Epsilon is set.
 	Kind Kind `json:"kind,omitempty"`
-	// Neighbors is how many nearest points each point links to. It defaults to 10, or 15 under
-	// [Density] weights, and is at most the number of other points.
+	// Neighbors is how many nearest points each point links to. It defaults to 10, to 15 under [Density]
+	// weights, and to between 6 and 30 under [Auto] and [Fuzzy]. It is at most the number of other points.
 	Neighbors int `json:"neighbors,omitempty"`
 	// Epsilon bounds the squared distance. By default 95% of points get 7 neighbours or more.
 	Epsilon float64 `json:"epsilon,omitempty"`
@@ -127,15 +133,22 @@ func (o Options) resolved() (Options, error) {
 	return o, cmp.Or(o.checkValues(), o.checkAgreement())
 }
 
-func (o Options) usualNeighbors() int {
-	if o.Weights == Density {
+// usualNeighbors takes the number of points, and of their columns if that is known, or else 0.
+func (o Options) usualNeighbors(n, columns int) int {
+	switch {
+	case o.Weights == Auto && columns == 1:
+		return lineNeighbors
+	case o.Weights == Density, o.Weights == Auto && columns > 0 && columns <= shapeColumns:
 		return densityNeighbors
+	case o.Weights == Auto, o.Weights == Fuzzy:
+		return fuzzyNeighbors(n)
 	}
 	return defaultNeighbors
 }
 
 func (o Options) checkValues() error {
-	kinds, weights := []Kind{KNN, Mutual, Mean, Epsilon, Full}, []Weights{Local, Soft, Density, Binary, Gaussian, Laplacian, Polynomial}
+	kinds := []Kind{KNN, Mutual, Mean, Epsilon, Full}
+	weights := []Weights{Auto, Fuzzy, Local, Soft, Density, Binary, Gaussian, Laplacian, Polynomial}
 	switch {
 	case !slices.Contains(kinds, o.Kind):
 		return fmt.Errorf("unknown kind of graph %q: choose from %v", o.Kind, kinds)

@@ -65,9 +65,9 @@ func build(ctx context.Context, points mat.Matrix, options Options, distinct boo
 		}
 	}
 	if distinct {
-		g.compact = csr.NewGraph(run, w, nil, size)
+		g.store(run, w, nil, size)
 	} else {
-		g.compact = csr.NewGraph(run, w, node, nil)
+		g.store(run, w, node, nil)
 	}
 	return g, node, nil
 }
@@ -84,8 +84,8 @@ func (o Options) neighborsFor(points mat.Matrix) (int, error) {
 	if !o.Kind.byRank() {
 		return 0, nil
 	}
-	n, _ := points.Dims()
-	k := cmp.Or(o.Neighbors, o.usualNeighbors())
+	n, columns := points.Dims()
+	k := cmp.Or(o.Neighbors, o.usualNeighbors(n, columns))
 	return k, o.checkRoom(n, min(k, n-1))
 }
 
@@ -97,27 +97,29 @@ func (g *Graph) linkPoints(run parallel.Runner, points mat.Matrix, neighbors *kn
 			return nil, fmt.Errorf("%w: use the knn graph", err)
 		}
 	}
+	_, columns := points.Dims()
 	if neighbors == nil { // They still set the scale.
-		if neighbors, err = index.Neighbors(ctx, min(o.usualNeighbors(), n-1)); err != nil {
+		if neighbors, err = index.Neighbors(ctx, min(o.usualNeighbors(n, columns), n-1)); err != nil {
 			return nil, err
 		}
 	}
-	k := neighbors.K
 	g.options.Search, g.recall = neighbors.Method, neighbors.Recall
+	start := mem.Make[int32](n + 1)
+	for i := range start {
+		start[i] = int32(i * neighbors.K)
+	}
+	nearest := wrap(start, neighbors.Index, neighbors.Distance)
+	g.survey(run, nearest, size, columns)
 	if o.linksDirectly() {
-		return link(run, neighbors, index != nil, o.Weights, size), nil
+		return link(run, neighbors, index != nil, g.options.Weights, size), nil
 	}
 	if index != nil {
 		if err := index.Remeasure(ctx, neighbors); err != nil {
 			return nil, err
 		}
 	}
-	start := mem.Make[int32](n + 1)
-	for i := range start {
-		start[i] = int32(i * k)
-	}
 	return g.connect(run, source{
-		nearest: wrap(start, neighbors.Index, neighbors.Distance),
+		nearest: nearest,
 		within: func(radius float64) (*csr.Matrix, error) {
 			balls, err := index.Within(ctx, radius)
 			if err != nil {
