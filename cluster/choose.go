@@ -1,100 +1,116 @@
 package cluster
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/fiedler/fiedler/graph"
-	"github.com/fiedler/fiedler/normalize"
+	"github.com/fiedler/fiedler/internal/csr"
+	"github.com/fiedler/fiedler/internal/linear"
+	"github.com/fiedler/fiedler/internal/parallel"
+	"github.com/fiedler/fiedler/internal/partition"
+	"github.com/fiedler/fiedler/internal/rows"
 )
 
-// Choice is the evidence for a number of clusters.
-type Choice struct {
-	// Eigenvalues are those that the scores come from.
-	Eigenvalues []float64   `json:"eigenvalues"`
-	Candidates  []Candidate `json:"candidates"`
-	// Weak says that another number is nearly as good.
-	Weak bool `json:"weak"`
+// chosenK returns the number of clusters to find.
+func (c call) chosenK(l ladder) int {
+	if c.K > 0 || l.best == nil {
+		return cmp.Or(c.K, c.MaxK)
+	}
+	return l.best.K + len(l.far)
 }
 
-// Candidate is a number of clusters with its score. The highest wins, and one cluster scores 0.
-type Candidate struct {
-	K     int     `json:"k"`
-	Score float64 `json:"score"`
+// fromLadder labels the subject by the best rung and the far groups.
+func (c call) fromLadder(l ladder) clustering {
+	s, found := l.bulk.subject, c.fromRung(l)
+	if s.Compact().Shape && found.k > 1 && s.Len() <= smallGraph {
+		deeper := c.deepen(s, found.partition())
+		if deeper.K > found.k && (c.MaxK == 0 || deeper.K+len(l.far) <= c.MaxK) {
+			found = c.withSpectrum(s, deeper, found.and(step("split clusters at gaps in their own spectra")))
+		}
+	}
+	return l.bulk.expand(found, l.far)
 }
 
-// usualMaxK looks further where that is cheap, as long as clusters would have 8 nodes on average.
-func usualMaxK(nodes int) int {
-	if nodes > 20000 {
-		return 20
+// fromRung labels the bulk. Where they are affordable, the candidates for the best rung's K compete with it.
+func (c call) fromRung(l ladder) clustering {
+	s, k := l.bulk.subject, l.best.K
+	if k == 1 || k == s.Compact().Components {
+		return c.groupComponents(s, k)
 	}
-	return max(min(nodes/8, 60), min(nodes/2, 4), 1)
+	own := clustering{notes: byMoves, labels: l.coarse.Groups.Then(c.run, l.best.Partition).Labels, k: k, solvedK: k}
+	own.spectrum = nullSpace(s.Compact().Components)
+	// The eigenvectors take n·k² steps.
+	const mostSteps, mostVectors = 3e9, 128
+	if k > mostVectors || float64(s.Len())*float64(k*k) > mostSteps {
+		p := c.contrasted(s, false).Settle(c.run, own.partition(), c.Seed)
+		own.labels, own.k, own.solvedK = p.Labels, p.K, p.K
+		return own
+	}
+	core := c.trim(s, k, min(speckLimit(s, k), s.smallest(c.run, own.partition())/2))
+	if core.Compact().Components >= k {
+		return c.judge(s, []clustering{own})
+	}
+	lowest := c.lowest(core.subject, k)
+	candidates := c.candidates(core.subject, lowest, k)
+	own.labels, own.spectrum = rows.Pick(c.run, own.labels, core.kept), candidates[0].spectrum
+	isWhole := partition.Of(slices.Clone(own.labels), k).K == k
+	if isWhole && (len(candidates) > 1 || lowest.support(k) <= 0) {
+		candidates = append(candidates, own)
+	}
+	return core.expand(c.judge(core.subject, candidates), nil)
 }
 
-// choose sets K from the spectrum, which has some values past MaxK.
-func (j *job) choose(g *graph.Graph, s spectrum) {
-	j.chooseBy(scoreByRatio, s.Values)
-	if g.Geometric() || j.Options.Plain || g.Compact().Components > 1 {
-		return
-	}
-	// A mesh or a neighbour graph has many values under this, and a social network few.
-	const meshValue = 0.02
-	if j.K == 1 && s.Values[min(20, len(s.Values)-1)] > meshValue || j.K > 1 && lopsided(g, j.trial(g, s, j.K), j.K) {
-		j.chooseBy(scoreBySpacing, j.solve(must(normalize.Regularized(g, 0)), j.Options.MaxK+following/2).Values)
-	}
+// smallest returns the number of rows in the smallest cluster of p.
+func (s subject) smallest(run parallel.Runner, p partition.Partition) float64 {
+	return floats.Min(p.Sum(linear.Fill(run, s.Len(), s.Compact().SizeOf)))
 }
 
-func (j *job) chooseBy(score func(values []float64, k int) float64, values []float64) {
-	j.Choice = &Choice{Eigenvalues: values, Candidates: []Candidate{{1, 0}}}
-	scores := []float64{0}
-	for k := 2; k <= j.Options.MaxK && k < len(values); k++ {
-		scores = append(scores, score(values, k))
-		j.Choice.Candidates = append(j.Choice.Candidates, Candidate{k, scores[k-1]})
+// deepen splits each cluster of a shape whose own spectrum has a strong gap. In that of the whole graph,
+// the low values of a long cluster hide the gaps between others.
+func (c call) deepen(s subject, p partition.Partition) partition.Partition {
+	// A gap must be stronger here than at the top, as every cluster gets a try, and more so among few points.
+	const strong, fewestRows, mostParts = 1.2, 15, 32
+	start, members := csr.Members(p.Labels, p.K)
+	deeper := partition.Partition{Labels: slices.Clone(p.Labels), K: p.K}
+	for cluster := range p.K {
+		nodes := members[start[cluster]:start[cluster+1]]
+		if len(nodes) < 2*fewestRows {
+			continue
+		}
+		part := c.part(s, nodes)
+		core := c.trim(part, 2, max(fewestRows, speckLimit(part, 10)))
+		own := c.solve(c.laplacian(core.Graph), min(mostParts+1, len(nodes)/10), c.forEigs())
+		k, widest := 1, max(strong, 18/math.Sqrt(float64(len(nodes))))
+		for count := max(2, core.Compact().Components); count < len(own.values); count++ {
+			if own.support(count) > widest {
+				k, widest = count, own.support(count)
+			}
+		}
+		if k == 1 {
+			continue
+		}
+		parts := c.byVectors(core.Graph, own, k).partition()
+		if core.smallest(c.run, parts) < speckLimit(part, k) { // The gap only sets outliers apart.
+			continue
+		}
+		inner := c.deepen(core.subject, parts)
+		for place, label := range core.expand(clustering{labels: inner.Labels}, nil).labels {
+			if label > 0 {
+				deeper.Labels[nodes[place]] = int32(deeper.K) + label - 1
+			}
+		}
+		deeper.K += inner.K - 1
 	}
-	j.K = floats.MaxIdx(scores) + 1
-	const margin = 0.4
-	for k, other := range scores {
-		j.Choice.Weak = j.Choice.Weak || k+1 != j.K && other > scores[j.K-1]-margin
-	}
+	return deeper
 }
 
-// scoreByRatio is the logarithm of the ratio of value k+1 to value k, less what one cluster can show by its shape.
-func scoreByRatio(values []float64, k int) float64 {
-	const (
-		// A long uniform cluster has the ratio (k/(k−1))², and its score must stay under 0.
-		byShape = 0.8
-		// No ratio counts as more than this, or clusters that touch would lose to a split between far groups.
-		clearest = 100
-		// finer favours more clusters among the gaps that count.
-		finer = 0.3
-	)
-	noise := 1e-6*values[min(20, len(values)-1)] + math.SmallestNonzeroFloat64
-	next, n := max(values[k], 0), float64(k)
-	score := math.Log((next+noise)/(max(values[k-1], 0)+next/clearest+noise)) - math.Log(n/(n-1)) - byShape
-	if score > 0 {
-		score += finer * math.Log(n)
-	}
-	return score
-}
-
-// following is how many gaps [scoreBySpacing] compares with, where there are that many.
-const following = 16
-
-// scoreBySpacing compares the gap after value k with the median of those that
-// follow, as a network's values are all of one size.
-func scoreBySpacing(values []float64, k int) float64 {
-	var gaps []float64
-	for i := k + 1; i <= min(k+following, len(values)-1); i++ {
-		gaps = append(gaps, values[i]-values[i-1])
-	}
-	if len(gaps) == 0 {
-		return -1
-	}
-	slices.Sort(gaps)
-	median, noise := (gaps[(len(gaps)-1)/2]+gaps[len(gaps)/2])/2, 1e-4*values[k]+math.SmallestNonzeroFloat64
-	// A random graph seldom shows more than this. Its gaps are widest at the edge of the spectrum.
-	byChance := 5 + 10/float64(k)
-	return math.Log((values[k] - values[k-1] + noise) / (median + noise) / byChance)
+// withSpectrum returns a partition that was found otherwise, with the spectrum for its K.
+func (c call) withSpectrum(s subject, p partition.Partition, told notes) clustering {
+	core := c.trim(s, p.K, speckLimit(s, p.K))
+	found := clustering{notes: told, labels: p.Labels, k: p.K, solvedK: p.K, solvedAs: core.node}
+	found.spectrum = c.solve(c.laplacian(core.Graph), p.K, c.forEigs())
+	return found
 }

@@ -41,7 +41,8 @@ type Embedding struct {
 
 // Embed gives each row of points new coordinates, in which neighbours lie close together.
 // Unless Plain is set, it joins the graph's components, and identical rows get identical coordinates.
-// Without a Tol, coordinates have about three right digits or more. K, MaxK, Cut and Assign do not apply.
+// Without a Tol, coordinates have about three right digits or more.
+// K, MaxK, Levels, Standardize, Cut and Assign do not apply.
 func Embed(ctx context.Context, points mat.Matrix, dimensions int, options Options) (_ *Embedding, err error) {
 	defer parallel.Catch(&err)
 	if options, err = embedOptions(dimensions, options); err != nil {
@@ -50,10 +51,11 @@ func Embed(ctx context.Context, points mat.Matrix, dimensions int, options Optio
 	clock := progress.NewClock(options.Progress)
 	clock.Start("graph")
 	e := new(Embedding)
-	g, node, err := pointGraph(ctx, points, options.Graph, options.Plain, &e.Steps)
+	g, node, err := pointGraph(ctx, points, options.Graph, options.Plain)
 	if err != nil {
 		return nil, err
 	}
+	e.Steps = collapsed(g, node).steps
 	options.Graph = g.Options()
 	e.Components, e.Warnings, e.Options = g.Compact().Components, g.Warnings(), options
 	if e.Recall = g.Recall(); e.Components > 1 && !options.Plain {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 
@@ -66,6 +65,7 @@ type Model struct {
 const voters = 8
 
 // Fit is [Spectral] that also returns a model. The model copies the points.
+// A schema that has a scale turns [Options.Standardize] off.
 func Fit(ctx context.Context, points mat.Matrix, schema Schema, options Options) (_ *Model, _ *Result, err error) {
 	defer parallel.Catch(&err)
 	if knn.IsSparse(points) {
@@ -76,33 +76,41 @@ func Fit(ctx context.Context, points mat.Matrix, schema Schema, options Options)
 		return nil, nil, err
 	}
 	_, columns := set.Dims()
-	j, err := newJob(ctx, options)
+	c, err := newCall(ctx, options)
 	if err = cmp.Or(err, schema.check(columns)); err != nil {
 		return nil, nil, err
 	}
-	j.forModel = true
-	result, err := j.clusterPoints(set)
+	if schema.Scale != nil {
+		c.Standardize = StandardizeNever
+	}
+	in, err := c.fromPoints(set)
 	if err != nil {
 		return nil, nil, err
 	}
-	j.clock.Start("model")
+	found := c.cluster(in)
+	result := c.result(in, found)
+	c.clock.Start("model")
 	m := &Model{
-		schema: schema.clone(), metric: j.Options.Graph.Metric, k: j.K, workers: options.Workers,
-		labels: j.labels, counts: make([]int32, len(j.labels)), embedding: j.embedding,
+		schema: schema.clone(), metric: result.Options.Graph.Metric, k: result.K, workers: options.Workers,
+		labels: make([]int32, in.Len()), counts: make([]int32, in.Len()), embedding: c.embedding(found.clustering),
 	}
-	firstRow := make([]int32, len(j.labels))
-	for row := len(j.node) - 1; row >= 0; row-- {
-		firstRow[j.node[row]] = int32(row)
-		m.counts[j.node[row]]++
+	if in.scaling != nil {
+		m.schema.Center, m.schema.Scale = slices.Clone(in.scaling.Means), slices.Clone(in.scaling.Scales)
+		set = must(knn.FromMatrix(in.points))
 	}
+	for row, node := range in.node {
+		m.labels[node] = int32(result.Labels[row])
+		m.counts[node]++
+	}
+	firstRow := firstOf(in.node, in.Len())
 	if narrow, wide := set.Raw(); narrow != nil {
 		m.points = pickPoints(kernel.Wrap(narrow, columns), firstRow)
 	} else {
 		m.points = pickPoints(kernel.Wrap(wide, columns), firstRow)
 	}
 	m.buildIndex(ctx)
-	m.measureReach(ctx, j.Options.Graph.Search == knn.Approximate)
-	result.Seconds = j.clock.Stop()
+	m.measureReach(ctx, result.Options.Graph.Search == knn.Approximate)
+	result.Seconds = c.clock.Stop()
 	return m, result, nil
 }
 
@@ -126,9 +134,7 @@ func (m *Model) measureReach(ctx context.Context, approximate bool) {
 }
 
 func pickPoints[T kernel.Float](x kernel.Block[T], order []int32) *knn.Points {
-	picked := kernel.NewBlock[T](len(order), x.Cols)
-	kernel.Gather(picked, x, order)
-	return must(knn.NewPoints(picked.Data, x.Cols))
+	return must(knn.NewPoints(rows.Gather(x, order).Data, x.Cols))
 }
 
 func (m *Model) buildIndex(ctx context.Context) {
@@ -147,41 +153,18 @@ func (m *Model) Schema() Schema { return m.schema.clone() }
 // Metric returns how the model measures distance.
 func (m *Model) Metric() knn.Metric { return m.metric }
 
-// keepVectors saves the first k eigenvectors, with rows of length 1, as the embedding of a model.
-func (j *job) keepVectors(vectors kernel.Block[float32], k int) {
-	if !j.forModel {
-		return
-	}
-	j.spectral, j.embedding = min(k, vectors.Cols), kernel.NewBlock[float32](vectors.Rows, j.K)
-	j.run.For(vectors.Rows, rows.Chunk(k), func(_, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			rows.Unit(j.embedding.Row(i)[:j.spectral], vectors.Row(i)[:j.spectral])
+// embedding returns each node's row of the eigenvectors, at length 1. A cluster without
+// an eigenvector, such as a component, gets an axis of its own.
+func (c call) embedding(found clustering) kernel.Block[float32] {
+	embedding := kernel.NewBlock[float32](len(found.labels), found.k)
+	solved := min(found.spectrum.vectors.Cols, found.solvedK)
+	c.run.For(embedding.Rows, rows.Chunk(found.k), func(_, lo, hi int) {
+		for node := lo; node < hi; node++ {
+			row, label := embedding.Row(node), int(found.labels[node])
+			if label >= solved || !rows.Unit(row[:solved], found.spectrum.vectors.Row(rows.At(found.solvedAs, node))[:solved]) {
+				row[label] = 1
+			}
 		}
 	})
-}
-
-// completeEmbedding gives a row to every node. A cluster without an eigenvector, such as a component, gets
-// an axis of its own, and a node that was set aside gets the mean row of its cluster.
-func (j *job) completeEmbedding(labels []int32) {
-	solved, means := j.embedding, kernel.NewBlock[float32](j.K, j.K)
-	if solved.Rows < len(labels) {
-		j.embedding = kernel.NewBlock[float32](len(labels), j.K)
-	}
-	for place := range solved.Rows {
-		node := rows.At(j.solvedNodes, place)
-		copy(j.embedding.Row(node), solved.Row(place))
-		kernel.Scatter(means, solved.Slice(place, place+1), labels[node:node+1])
-	}
-	for label := range j.K {
-		if mean := means.Row(label); label >= j.spectral || !rows.Unit(mean, mean) {
-			clear(mean)
-			mean[label] = 1
-		}
-	}
-	for node, label := range labels {
-		row := j.embedding.Row(node)
-		if int(label) >= j.spectral || !slices.ContainsFunc(row, func(v float32) bool { return math.Abs(float64(v)) > 0 }) {
-			copy(row, means.Row(int(label)))
-		}
-	}
+	return embedding
 }

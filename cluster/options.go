@@ -36,15 +36,31 @@ const (
 	ByMixture Assigner = "gmm"
 )
 
+// Standardize says when the columns of dense points get mean 0 and standard deviation 1.
+type Standardize string
+
+// The choices of [Options.Standardize].
+const (
+	// StandardizeAuto does so where a few columns would decide all distances, unless that weakens the clusters.
+	// It never does under Plain, the cosine metric, or graph options that are in the data's own units.
+	StandardizeAuto   Standardize = "auto"
+	StandardizeAlways Standardize = "always"
+	StandardizeNever  Standardize = "never"
+)
+
 // Progress says where a call is.
 type Progress = progress.Event
 
 // Options tune [Spectral]. The zero value of each is the default.
 type Options struct {
-	// K is the number of clusters. Without it, Spectral chooses one from 1 to MaxK, which
-	// defaults to an eighth of the points but at most 60, and to 20 above 20,000 points.
+	// K is the number of clusters. Without it, Spectral takes the level of the highest score, among
+	// those of at most MaxK clusters if that is set.
 	K    int `json:"k"`
 	MaxK int `json:"max_k"`
+	// Levels asks for the other [Result.Levels] where K is given. They cost as much as choosing K.
+	Levels bool `json:"levels"`
+	// Standardize defaults to [StandardizeAuto].
+	Standardize Standardize `json:"standardize"`
 	// Graph says how to link points. See [Options.GraphOptions] for its default weights.
 	Graph graph.Options `json:"graph"`
 	// Cut defaults to [Ncut].
@@ -67,7 +83,12 @@ type Options struct {
 
 func (o Options) resolved() (Options, error) {
 	o.Cut, o.Assign, o.Solver = cmp.Or(o.Cut, Ncut), cmp.Or(o.Assign, ByKMeans), cmp.Or(o.Solver, eigs.Auto)
+	o.Standardize = cmp.Or(o.Standardize, StandardizeAuto)
 	o.Graph.Workers = o.Workers
+	choices := []Standardize{StandardizeAuto, StandardizeAlways, StandardizeNever}
+	if !slices.Contains(choices, o.Standardize) {
+		return o, fmt.Errorf("unknown choice of standardizing %q: choose from %v", o.Standardize, choices)
+	}
 	if o.K < 0 || o.MaxK < 0 {
 		return o, fmt.Errorf("k must be at least 1, not %d", min(o.K, o.MaxK))
 	}
@@ -81,11 +102,11 @@ func (o Options) resolved() (Options, error) {
 }
 
 // GraphOptions returns the options of the graph that [Spectral] builds. Its weights default
-// to [graph.Density] in a neighbour graph under Ncut, unless the algorithm is plain.
+// to [graph.Auto] in a neighbour graph under Ncut, unless the algorithm is plain.
 func (o Options) GraphOptions() graph.Options {
 	g := o.Graph
 	if o.Cut != RatioCut && !o.Plain {
-		g = g.Preferring(graph.Density)
+		g = g.Preferring(graph.Auto)
 	}
 	g.Workers = o.Workers
 	return g

@@ -81,7 +81,9 @@ func TestCutsAreThoseOfTheLabelsOnTheGraphOfAllRows(t *testing.T) {
 	for seed := range 8 {
 		x := blobs(seeded(seed), 2, 2, 60, 60, 60).points
 		o := cluster.Options{K: 2 + seed, Cut: bothCuts[seed%2], Plain: seed%4 > 1}
-		got, w := must(cluster.Spectral(t.Context(), x, o)), must(graph.FromPoints(t.Context(), x, o.GraphOptions())).CSR()
+		seen, _, err := cluster.Standardized(t.Context(), x, o)
+		w := must(graph.FromPoints(t.Context(), must(seen, err), o.GraphOptions())).CSR()
+		got := must(cluster.Spectral(t.Context(), x, o))
 		volume, want := make([]float64, o.K), make([]float64, 3)
 		w.DoNonZero(func(i, _ int, weight float64) { volume[got.Labels[i]] += weight })
 		w.DoNonZero(func(i, j int, weight float64) {

@@ -12,10 +12,10 @@ import (
 
 // checkRoom refuses a K whose eigenvectors cannot fit, before any time goes into the graph.
 // The graph and the solver make closer checks of their own.
-func (j *job) checkRoom(points mat.Matrix) error {
+func (c call) checkRoom(points mat.Matrix) error {
 	const perVectorEntry = 18
 	check := func(n int) error {
-		if err := mem.Check(perVectorEntry*float64(n)*float64(j.K), fmt.Sprintf("finding %d clusters among %d points", j.K, n)); err != nil && j.K <= n {
+		if err := mem.Check(perVectorEntry*float64(n)*float64(c.K), fmt.Sprintf("finding %d clusters among %d points", c.K, n)); err != nil && c.K <= n {
 			return fmt.Errorf("%w: lower k, or use fewer rows", err)
 		}
 		return nil
@@ -24,7 +24,7 @@ func (j *job) checkRoom(points mat.Matrix) error {
 		return nil
 	}
 	n, _ := points.Dims()
-	if err := check(n); err == nil || j.Options.Plain || knn.IsSparse(points) {
+	if err := check(n); err == nil || c.Plain || knn.IsSparse(points) {
 		return err
 	}
 	// Identical rows share a node, so it may fit after all.
@@ -32,7 +32,7 @@ func (j *job) checkRoom(points mat.Matrix) error {
 	if err != nil {
 		return err
 	}
-	index, err := knn.NewIndex(j.run.Context(), set, knn.Options{Metric: j.Options.Graph.Metric, Distinct: true, Workers: j.Options.Workers})
+	index, err := knn.NewIndex(c.run.Context(), set, knn.Options{Metric: c.Graph.Metric, Distinct: true, Workers: c.Workers})
 	if err != nil {
 		return err
 	}

@@ -2,205 +2,228 @@ package cluster
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
-	"github.com/fiedler/fiedler/graph"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/fiedler/fiedler/internal/csr"
 	"github.com/fiedler/fiedler/internal/linear"
 	"github.com/fiedler/fiedler/internal/rows"
 )
 
-// speck is a small group with weak edges to the rest, or none. It would take an eigenvector of its own.
+// speck is a group of nodes with weak edges to the rest, or none. It would take an eigenvector of its own.
 type speck struct {
 	nodes []int32
 	size  float64
-	// value is the eigenvalue that it would have: its cut over its volume or its size.
+	// value is the eigenvalue that it would have: its cut over its volume, or under RatioCut its size.
 	value float64
-	// label is set if it is a cluster after all.
-	label int32
+	// leaving is the share of its edges that go to other groups, and degree the mean of its rows.
+	leaving, degree float64
+	// far says that it stands too far apart to be an accident. An island is far by its distances.
+	far, island bool
 }
 
-// strong is the share of the heaviest edge at either end from which an edge holds a group together.
-const strong = 0.02
+// speckLimit returns the size under which a group is a speck among k clusters: a tenth of their mean.
+func speckLimit(s subject, k int) float64 { return 0.1 * s.rows() / float64(k) }
 
-// findSpecks returns the group of each node, and a speck for each group, which has nodes if the group is small.
-func (j *job) findSpecks(c csr.Graph) (group []int32, specks []speck) {
-	w := c.W
-	heaviest := linear.Fill(j.run, w.Rows, w.Heaviest)
-	// A node's heaviest edge always holds, as one node alone has no small eigenvalue.
-	group, count := w.ComponentsBy(j.run, func(i, entry int32) bool {
-		weight, own, other := w.Weight(entry), heaviest[i], heaviest[w.Col[entry]]
-		return weight >= strong*own && weight >= strong*other || weight == own || weight == other
-	})
-	specks = make([]speck, count)
-	for i, own := range group {
-		specks[own].size += c.SizeOf(i)
+// groups are the islands of a graph, and the components of its strong edges.
+type groups struct {
+	of []int32
+	// size counts the rows of each group.
+	size []float64
+	// The islands are the groups from this one on.
+	firstIsland int
+}
+
+func (c call) strongGroups(g csr.Graph) groups {
+	// strong is the share of the heaviest edge at either end from which an edge holds a group together.
+	const strong = 0.02
+	of, count := g.Component, g.Components
+	if w := g.W; w.Precision() != csr.Unit {
+		heaviest := linear.Fill(c.run, w.Rows, w.Heaviest)
+		whole := minorComponents(g)
+		// A node's heaviest edge always holds, as one node alone has no small eigenvalue.
+		of, count = w.ComponentsBy(c.run, func(i, entry int32) bool {
+			weight, own, other := w.Weight(entry), heaviest[i], heaviest[w.Col[entry]]
+			return weight >= strong*own && weight >= strong*other || weight == own || weight == other ||
+				whole != nil && whole[g.Component[i]]
+		})
 	}
-	limit := j.speckLimit()
-	if !slices.ContainsFunc(specks, func(s speck) bool { return s.size < limit }) {
-		return nil, nil
+	found := groups{of: of, size: make([]float64, count+len(g.Islands)), firstIsland: count}
+	if len(g.Islands) > 0 {
+		found.of = rows.Clone(c.run, of)
 	}
-	for i, own := range group {
-		if specks[own].size < limit {
-			specks[own].nodes = append(specks[own].nodes, int32(i))
+	for number, island := range g.Islands {
+		for _, i := range island {
+			found.of[i] = int32(count + number)
 		}
 	}
-	return group, specks
+	for i, group := range found.of {
+		found.size[group] += g.SizeOf(i)
+	}
+	return found
 }
 
-// raiseFaint keeps edges that have all but underflowed, as a Gaussian's to an outlier
-// do, within what a solver can divide by. They stay faint, and in the same order.
-func (j *job) raiseFaint(g *graph.Graph) *graph.Graph {
-	c := g.Compact()
-	if len(c.W.Wide) == 0 {
-		return g
+// minorComponents marks those of under a twentieth of the nodes, beside one of more than half. Each
+// is one group, or its pieces would not see that together they stand apart.
+func minorComponents(g csr.Graph) []bool {
+	if g.Components == 1 {
+		return nil
 	}
-	lightest, heaviest := rows.Magnitudes(j.run, c.W.Wide)
-	faint := 1e-20 * heaviest
-	if lightest >= faint {
-		return g
+	nodes, minor := make([]int, g.Components), make([]bool, g.Components)
+	for _, component := range g.Component {
+		nodes[component]++
 	}
-	j.step("raised faint edges")
-	w := *c.W
-	w.Wide = linear.Map[float64](j.run, w.Wide, func(weight float64) float64 {
-		if weight >= faint {
-			return weight
+	hasMajor := 2*slices.Max(nodes) > g.W.Rows
+	for component, count := range nodes {
+		minor[component] = hasMajor && 20*count < g.W.Rows
+	}
+	return minor
+}
+
+// speckSet has a speck for each of a subject's groups, with nodes only if the group is one.
+type speckSet struct {
+	specks []speck
+	// links holds the heaviest edge from each speck to each other group, the heaviest first.
+	links []csr.Entry
+	limit float64
+}
+
+// only returns the set of those specks that pass a test.
+func (set speckSet) only(passes func(speck) bool) speckSet {
+	set.specks = slices.Clone(set.specks)
+	for group, speck := range set.specks {
+		if !passes(speck) {
+			set.specks[group].nodes = nil
 		}
-		return max(weight, faint*math.Pow(1+math.Log(faint)-math.Log(weight), -4))
-	})
-	c.W = &w
-	return g.With(c)
+	}
+	return set
 }
 
-// dampSpecks weakens the edges inside each speck until they are lighter than those that hold it to
-// the rest. It then follows its neighbours in every eigenvector, and no new edge can bridge two clusters.
-//
-// A graph of the job's own is changed in place, until [job.undamp].
-func (j *job) dampSpecks(g *graph.Graph) (*graph.Graph, []*speck) {
-	c := g.Compact()
-	if c.W.Precision() == csr.Unit {
-		return g, nil
+// findSpecks returns the groups under a limit on their size, and if asked all islands.
+func (c call) findSpecks(s subject, limit float64, islands bool) speckSet {
+	g, all := s.Compact(), s.groups()
+	if floats.Min(all.size) >= limit && len(g.Islands) == 0 {
+		return speckSet{}
 	}
-	group, specks := j.findSpecks(c)
-	var found []*speck
 	var links []csr.Entry
+	specks := make([]speck, len(all.size))
+	for i, group := range all.of {
+		if all.size[group] < limit || islands && int(group) >= all.firstIsland {
+			specks[group].nodes = append(specks[group].nodes, int32(i))
+		}
+	}
+	// linkTo holds the place in links of the latest edge to each group.
 	linkTo := make([]int, len(specks))
-	for own := range specks {
-		s := &specks[own]
-		var cut, volume float64
-		for _, i := range s.nodes {
-			for p := c.W.Start[i]; p < c.W.Start[i+1]; p++ {
-				volume += c.W.Weight(p)
-				if other := group[c.W.Col[p]]; int(other) != own {
-					cut += c.W.Weight(p)
-					// Only the heaviest edge to each other group matters.
-					if place := linkTo[other]; place < len(links) && links[place].Row == int32(own) && links[place].Col == other {
-						links[place].Weight = max(links[place].Weight, c.W.Weight(p))
-					} else {
-						linkTo[other], links = len(links), append(links, csr.Entry{Row: int32(own), Col: other, Weight: c.W.Weight(p)})
-					}
+	for group := range specks {
+		own, first := &specks[group], len(links)
+		own.size = all.size[group]
+		var cut, volume, edges, crossing float64
+		for _, i := range own.nodes {
+			for p := g.W.Start[i]; p < g.W.Start[i+1]; p++ {
+				link := csr.Entry{Row: i, Col: g.W.Col[p], Weight: g.W.Weight(p)}
+				volume += link.Weight
+				edges++
+				other := all.of[link.Col]
+				if int(other) == group {
+					continue
+				}
+				if 4*all.size[other] > own.size { // A far smaller group is only its own fringe.
+					cut += link.Weight
+					crossing++
+				}
+				switch place := linkTo[other]; {
+				case place < first || place >= len(links) || all.of[links[place].Col] != other:
+					linkTo[other] = len(links)
+					links = append(links, link)
+				case link.Weight > links[place].Weight:
+					links[place] = link
 				}
 			}
 		}
-		if s.label = None; cut > 0 {
-			if s.value = cut / volume; j.Options.Cut == RatioCut {
-				s.value = cut / s.size
-			}
-			found = append(found, s)
+		own.degree = linear.Quotient(volume, own.size)
+		if c.Cut == RatioCut {
+			volume = own.size
 		}
+		own.value = linear.Quotient(cut, volume)
+		own.leaving = crossing / max(edges, 1)
+		own.island = group >= all.firstIsland
+		own.far = own.island || own.nodes != nil && standsApart(s, *own)
 	}
-	if len(found) == 0 {
-		return g, nil
-	}
-	hold, w := j.holds(specks, links), *c.W
-	if !j.ownsGraph {
-		w.Narrow, w.Wide = rows.Clone(j.run, w.Narrow), rows.Clone(j.run, w.Wide)
-	}
-	for own, s := range specks {
-		for _, i := range s.nodes {
-			for p := w.Start[i]; p < w.Start[i+1]; p++ {
-				other := group[w.Col[p]]
-				most := max(hold[own], hold[other])
-				if int(other) == own {
-					most /= float64(len(s.nodes))
-				}
-				if w.Weight(p) > most {
-					if j.ownsGraph {
-						j.damped = append(j.damped, csr.Entry{Row: p, Col: w.Col[p], Weight: w.Weight(p)})
-					}
-					w.Set(p, w.Col[p], most)
-				}
-			}
-		}
-	}
-	j.step("damped %d weakly linked specks", len(found))
-	c.W = &w
-	return g.With(c), found
-}
-
-func (j *job) undamp(g *graph.Graph) {
-	for _, old := range j.damped {
-		g.Compact().W.Set(old.Row, old.Col, old.Weight)
-	}
-}
-
-// holds returns, for each speck, the weakest edge on its strongest path to a large group. Large groups get infinity.
-func (j *job) holds(specks []speck, links []csr.Entry) []float64 {
 	slices.SortStableFunc(links, func(a, b csr.Entry) int { return cmp.Compare(b.Weight, a.Weight) })
-	sets := rows.NewForest(len(specks))
-	hold, sizes, waiting := slices.Repeat([]float64{math.Inf(1)}, len(specks)), make([]float64, len(specks)), make([][]int32, len(specks))
-	for own, s := range specks {
-		if sizes[own] = s.size; s.nodes != nil {
-			waiting[own] = []int32{int32(own)}
-		}
-	}
-	limit := j.speckLimit()
-	for _, link := range links {
-		a, b := sets.Find(link.Row), sets.Find(link.Col)
-		if a == b {
-			continue
-		}
-		if len(waiting[a]) > len(waiting[b]) {
-			a, b = b, a
-		}
-		sets.Join(a, b)
-		sizes[b], waiting[b] = sizes[a]+sizes[b], append(waiting[b], waiting[a]...)
-		if sizes[b] >= limit {
-			for _, own := range waiting[b] {
-				hold[own] = link.Weight
-			}
-			waiting[b] = nil
-		}
-	}
-	return hold
+	return speckSet{specks, links, limit}
 }
 
-// specksThatCount returns the specks that are clusters. They are so only if the spectrum has
-// no clear gap at K without them, and has one with them.
-func (j *job) specksThatCount(specks []*speck, values []float64) []*speck {
-	const (
-		clearWithout, clearWith = 3, 4
-		// Fewer points than these are outliers, if the rest would all be one cluster.
-		fewest, fewestAlone = 3, 15
-	)
-	k := j.K
-	if len(values) <= k || gapAt(values, k) >= clearWithout {
+// standsApart reports whether a speck is no accident. Scattered outliers
+// choose many of their neighbours outside, and a chance gap in a thin cluster does not cut so deep. A group
+// that is smaller than a list of neighbours shows as an island instead.
+func standsApart(s subject, own speck) bool {
+	if !s.Geometric() {
+		return own.size >= 5 && own.leaving == 0
+	}
+	list := min(max(cmp.Or(s.Options().Neighbors, 15), 7), 15)
+	return own.size > float64(list) && own.leaving < 0.1 && own.value < 1e-6
+}
+
+// largeIslands returns those that are clusters whatever the spectrum, as they are no smaller than others may be.
+func (t trimmed) largeIslands(k int) []speck {
+	large := slices.IndexFunc(t.specks, func(s speck) bool { return !s.far || s.size < 3*t.limit })
+	if large < 0 {
+		large = len(t.specks)
+	}
+	return slices.Clone(t.specks[:min(large, k-1)])
+}
+
+// specksThatCount returns further specks that are among k clusters. They are the fewest with which the core
+// can be split at a gap in its spectrum, or be left whole because it has no clusters.
+func (c call) specksThatCount(s subject, t trimmed, lowest spectrum, k int, kept []speck) []speck {
+	// A pair is no cluster. A speck must also be clearly better separated than the next cut of the core.
+	const fewest, margin = 3, 4
+	specks := slices.DeleteFunc(slices.Clone(t.specks[len(kept):]), func(s speck) bool { return s.size < fewest })
+	if len(specks) == 0 {
 		return nil
 	}
-	specks = slices.DeleteFunc(slices.Clone(specks), func(s *speck) bool { return s.size < fewest })
-	slices.SortStableFunc(specks, func(a, b *speck) int { return cmp.Compare(a.value, b.value) })
-	all := slices.Clone(values)
-	for _, s := range specks[:min(len(specks), k+1)] {
-		all = append(all, s.value)
+	// A far group outweighs a weak gap, the more so the larger it is.
+	needed := 0.0
+	if specks[0].far {
+		const outweighs = 30
+		needed = outweighs * specks[0].size / t.rows()
 	}
-	slices.Sort(all)
-	if gapAt(all, k) < clearWith {
-		return nil
+	hasGap := lowest.support(k) > needed
+	for count := 1; count <= min(len(specks), k-1); count++ {
+		last, rest := specks[count-1], k-count
+		separated := last.far || margin*last.value < lowest.values[min(rest, len(lowest.values)-1)]
+		if !hasGap && rest > 1 && separated && lowest.support(rest) > 0 {
+			return specks[:count]
+		}
+		// A thin cluster has gaps by chance, which its points can disprove.
+		if rest == 1 && last.far && (!hasGap || s.sketch != nil && k == 2) && !c.beatsNull(c.mainland(s, t), needed/2) {
+			return specks[:count]
+		}
 	}
-	specks = slices.DeleteFunc(specks, func(s *speck) bool { return s.value > all[k-1] })
-	if len(specks) == k-1 && slices.ContainsFunc(specks, func(s *speck) bool { return s.size < max(fewestAlone, j.speckLimit()/100) }) {
-		return nil
+	return nil
+}
+
+// mainland returns s without its far groups. It keeps the other specks, whose holes would pass for gaps.
+func (c call) mainland(s subject, t trimmed) subject {
+	left := rows.Identity(c.run, s.Len())
+	for _, speck := range t.specks {
+		for _, i := range speck.nodes {
+			if speck.far || t.node[i] == None {
+				left[i] = None
+			}
+		}
 	}
-	return specks[:min(len(specks), k-1)]
+	return c.part(s, slices.DeleteFunc(left, func(i int32) bool { return i == None }))
+}
+
+// byMerit puts the far specks first, from the largest down, and then the others from the best separated down.
+func byMerit(a, b speck) int {
+	rank := func(s speck) float64 {
+		if s.far {
+			return -s.size
+		}
+		return s.value
+	}
+	return cmp.Compare(rank(a), rank(b))
 }

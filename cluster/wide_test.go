@@ -28,7 +28,7 @@ func checkOnAnyWorkers(t *testing.T, points mat.Matrix, truth []int, o cluster.O
 }
 
 func TestSpectralOnWidePoints(t *testing.T) {
-	data := blobs(seeded(1), 40, 60, 2500, 500, 500, 20)
+	data := blobs(seeded(1), 40, 60, 2500, 500, 500, 40)
 	for i := 3500; i < len(data.truth); i++ { // The small group lies beyond the last cluster, and is no cluster itself.
 		data.truth[i] = 2
 	}
@@ -39,7 +39,7 @@ func TestSpectralOnWidePoints(t *testing.T) {
 }
 
 func TestSpectralGroupsWideComponentsByTheirGaps(t *testing.T) {
-	data := blobs(seeded(2), 200, 60, 200, 200, 0, 0, 200, 200, 20)
+	data := blobs(seeded(2), 200, 60, 200, 200, 0, 0, 200, 200, 25)
 	for i, blob := range data.truth {
 		data.truth[i] = blob / 4
 	}

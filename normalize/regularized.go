@@ -15,7 +15,7 @@ const usualShare = 0.3
 
 // Regularized returns I − (D+τ)^−½·W·(D+τ)^−½. Adding τ to every degree keeps nodes of low degree and
 // dangling chains from capturing the eigenvectors (Qin and Rohe, "Regularized spectral clustering", 2013).
-// A τ of 0 stands for 0.3 of the mean degree, which clustering takes.
+// A τ of 0 stands for 0.3 of the mean degree.
 func Regularized(g *graph.Graph, tau float64) (*Laplacian, error) {
 	l, err := New(g, Symmetric)
 	if err != nil {

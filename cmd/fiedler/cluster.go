@@ -39,12 +39,13 @@ Clusters are numbered from 0, and -1 is none.`,
 	}
 	flags, o := cmd.Flags(), &f.options
 	flags.IntVarP(&o.K, "clusters", "k", 0, "find `K` clusters (default: chosen from the data)")
-	flags.IntVar(&o.MaxK, "max-k", 0, "without -k, choose at most `K` clusters (default: automatic)")
+	flags.IntVar(&o.MaxK, "max-k", 0, "without -k, choose at most `K` clusters (default: no limit)")
 	flags.StringVar((*string)(&o.Cut), "cut", string(cluster.Ncut), "`KIND` of cut to keep low: "+joined(cuts))
 	flags.StringVar((*string)(&o.Assign), "assign", "", "`METHOD` from eigenvectors to labels: "+joined(assigners)+" (default: kmeans)")
 	flags.BoolVar(&o.Plain, "plain", false, "run the textbook algorithm and nothing more")
 	flags.StringVarP(&f.output, "output", "o", standardOutput, "write the labels to `FILE`: .txt, .csv, .tsv, .npy, .parquet or .json; - is standard output")
 	flags.BoolVar(&f.table.KeepCells, "with-input", false, "write the header and rows of INPUT with a cluster column, in place of the bare labels; titles, comments and totals are dropped")
+	flags.String("levels", "", "write nested clusterings to `FILE`, a column for each level from coarse to fine")
 	flags.String("model", "", "write a model to `FILE`, with which predict labels new points")
 	f.register(cmd)
 	return cmd
@@ -52,6 +53,7 @@ Clusters are numbered from 0, and -1 is none.`,
 
 func (f *clusterFlags) check(cmd *cobra.Command, args []string) error {
 	if err := cmp.Or(atLeast(cmd, 1, "clusters", "max-k"), f.solverFlags.check(cmd, args[0]), f.checkOutput(),
+		refuseExtensions(cmd.Flag("levels").Value.String(), "--levels writes text, .npy or .parquet", ".json", ".mtx"),
 		oneOf(cmd, "cut", &f.options.Cut, cuts), oneOf(cmd, "assign", &f.options.Assign, assigners)); err != nil {
 		return err
 	}
@@ -62,6 +64,7 @@ func (f *clusterFlags) check(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	f.fill(&f.options)
+	f.options.Levels, f.options.Standardize = cmd.Flag("levels").Changed, standardizeOption(cmd)
 	f.options.Graph = f.options.GraphOptions()
 	return nil
 }
@@ -81,6 +84,19 @@ func (f *clusterFlags) writeLabels(w io.Writer, in *input, labels []int) error {
 		return in.table.WriteWithLabels(w, f.output, "cluster", labels)
 	}
 	return files.WriteLabels(w, f.output, labels, in.ids)
+}
+
+// writeLevels serves --levels, if it was given.
+func (j *job) writeLevels(in *input, levels []cluster.Level) error {
+	out := j.writer("levels")
+	if out == nil {
+		return nil
+	}
+	var columns [][]int
+	for _, level := range levels {
+		columns = append(columns, in.rowLabels(level.Labels()))
+	}
+	return files.WriteLevels(out, j.cmd.Flag("levels").Value.String(), columns, in.ids)
 }
 
 func (f *clusterFlags) run(j *job, args []string) error {
@@ -108,6 +124,7 @@ func (f *clusterFlags) run(j *job, args []string) error {
 	if err != nil {
 		return in.describe(err)
 	}
+	j.noteScaling(in, result.Scaling)
 	j.warn(result.Warnings...)
 	if g == nil {
 		j.noteRecall(result.Options.Graph, result.Recall)
@@ -115,6 +132,9 @@ func (f *clusterFlags) run(j *job, args []string) error {
 
 	j.clock.Start("write")
 	if err := f.writeLabels(j.writer("output"), in, in.rowLabels(result.Labels)); err != nil {
+		return err
+	}
+	if err := j.writeLevels(in, result.Levels); err != nil {
 		return err
 	}
 	if model != nil {

@@ -17,6 +17,13 @@ func (j *job) summarizeClusters(result *cluster.Result, seconds float64) {
 	}
 	j.summarize("%s; eigenvalues %s", counted(result.Components, "component"), listed("%.3g", result.Eigenvalues))
 	j.summarize("eigengap %s; Ncut %.3g", describeGap(result), result.Cuts.Ncut)
+	if len(result.Levels) > 1 {
+		var counts []int
+		for _, level := range result.Levels {
+			counts = append(counts, level.K)
+		}
+		j.summarize("levels of %s clusters", listed("%d", counts))
+	}
 	if result.Choice == nil {
 		return
 	}
@@ -42,6 +49,8 @@ type clusterReport struct {
 	Sizes          []int              `json:"sizes"`
 	Unassigned     int                `json:"unassigned"`
 	Choice         *cluster.Choice    `json:"choice"`
+	Levels         []cluster.Level    `json:"levels"`
+	Dimension      float64            `json:"dimension,omitempty"`
 	Eigengap       float64            `json:"eigengap"`
 	Cuts           graph.Cuts         `json:"cuts"`
 	Eigenvalues    []float64          `json:"eigenvalues"`
@@ -62,6 +71,8 @@ func newClusterReport(head reportHead, result *cluster.Result, warnings []string
 		Sizes:          result.Sizes,
 		Unassigned:     result.Unassigned,
 		Choice:         result.Choice,
+		Levels:         orEmpty(result.Levels),
+		Dimension:      result.Dimension,
 		Eigengap:       result.Eigengap,
 		Cuts:           result.Cuts,
 		Eigenvalues:    orEmpty(result.Eigenvalues),
@@ -80,6 +91,8 @@ func newClusterReport(head reportHead, result *cluster.Result, warnings []string
 func describeGap(result *cluster.Result) string {
 	last := result.Eigenvalues[len(result.Eigenvalues)-1] - result.Eigenvalues[0]
 	switch {
+	case len(result.Eigenvalues) < result.K:
+		return "not computed for so many clusters"
 	case result.Solver == string(eigs.Components) && result.Eigengap == 0:
 		return "not needed (the clusters are whole components)"
 	case result.K == 1:

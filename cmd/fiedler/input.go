@@ -98,7 +98,7 @@ func (j *job) summarizeTable(in *input) {
 		j.summarize("left out: %s", listed("%s", in.LeftOut))
 	}
 	if in.Scaling != nil {
-		j.summarize("standardised to mean 0 and standard deviation 1")
+		j.summarize("%s", standardised)
 	}
 	if in.Skipped > 0 {
 		j.summarize("skipped %s with missing values; the first is %v", counted(in.Skipped, "row"), in.table.Skipped[0].Err)

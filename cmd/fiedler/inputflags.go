@@ -25,7 +25,7 @@ type inputFlags struct {
 
 var (
 	graphKinds    = []graph.Kind{graph.KNN, graph.Mutual, graph.Mean, graph.Epsilon, graph.Full}
-	graphWeights  = []graph.Weights{graph.Density, graph.Soft, graph.Local, graph.Binary, graph.Gaussian, graph.Laplacian, graph.Polynomial}
+	graphWeights  = []graph.Weights{graph.Auto, graph.Density, graph.Fuzzy, graph.Soft, graph.Local, graph.Binary, graph.Gaussian, graph.Laplacian, graph.Polynomial}
 	metrics       = []knn.Metric{knn.Euclidean, knn.Manhattan, knn.Cosine}
 	searchMethods = []knn.Method{"auto", "exact", "approximate", "tree", "scan", "incremental"}
 )
@@ -47,7 +47,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringVar((*string)(&g.Kind), "graph", "", "`KIND` of graph: "+joined(graphKinds)+" (default: knn)")
 	flags.IntVar(&g.Neighbors, "neighbors", 0, "link each point to its `M` nearest (default: automatic)")
 	flags.Float64Var(&g.Epsilon, "epsilon", 0, "link points whose squared distance is below `E` (default: from the data)")
-	flags.StringVar((*string)(&g.Weights), "weights", "", "`KIND` of weights: "+joined(graphWeights)+" (default: local; density for cluster, plot and score; soft for spread; binary in the epsilon graph)")
+	flags.StringVar((*string)(&g.Weights), "weights", "", "`KIND` of weights: "+joined(graphWeights)+" (default: local; auto for cluster, plot and score; soft for spread; binary in the epsilon graph)")
 	flags.Float64Var(&g.Sigma, "sigma", 0, "width `S` of gaussian and laplacian weights (default: from the data)")
 	flags.IntVar(&g.Degree, "degree", 0, "power `P` of polynomial weights (default: 2)")
 	flags.Float64Var(&g.Offset, "offset", 0, "constant `C` of polynomial weights")

@@ -72,9 +72,13 @@ func newRootCommand() *cobra.Command {
 	return root
 }
 
+// unstamped is the version of a build that knows no commit, as under go run. Raise its
+// number when defaults change, so that the repeat of an older report gets its warning.
+const unstamped = "(devel 2)"
+
 func version() string {
-	if info, found := debug.ReadBuildInfo(); found && info.Main.Version != "" {
+	if info, found := debug.ReadBuildInfo(); found && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
-	return "(devel)"
+	return unstamped
 }

@@ -25,12 +25,17 @@ var standInName = regexp.MustCompile(`^column \d+$`)
 
 // namesEachColumn reports whether every coordinate has a name of its own from a header. Those in a Parquet list share one.
 func namesEachColumn(used []string, columns int) bool {
-	return len(slices.Compact(slices.Sorted(slices.Values(used)))) == columns && !slices.ContainsFunc(used, standInName.MatchString)
+	return allDiffer(used, columns) && !slices.ContainsFunc(used, standInName.MatchString)
+}
+
+func allDiffer(names []string, count int) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(names)))) == count
 }
 
 // schema is what a model remembers of the input's columns.
 func (in *input) schema() (schema cluster.Schema) {
-	if namesEachColumn(in.Used, in.Columns) {
+	// Coded categories need their names even without a header, to be coded alike in new rows.
+	if namesEachColumn(in.Used, in.Columns) || in.table.Sources != nil && allDiffer(in.Used, in.Columns) {
 		schema.Columns = in.Used
 	}
 	if in.Scaling != nil {

@@ -42,7 +42,7 @@ func (f *plotFlags) complete(j *job, in *input, points *picture.Points, spectrum
 	}
 	network := !g.Geometric() && g.Edges() > 0
 	view, values, err := f.look(j, laplacian, node, points.Clusters, k, needsView || network)
-	// The plain eigenvectors of a social network sit on its dangling parts, so cluster also tries this Laplacian.
+	// The plain eigenvectors of a social network sit on its dangling parts, and those of this Laplacian do not.
 	if err == nil && network && k > 1 && view.Fit < goodFit {
 		if laplacian, err = normalize.Regularized(g, 0); err != nil {
 			return in.describe(err)
@@ -63,6 +63,9 @@ func (f *plotFlags) complete(j *job, in *input, points *picture.Points, spectrum
 
 // graphToPlot returns the graph that cluster builds, and the node of each row or nil.
 func (f *plotFlags) graphToPlot(j *job, in *input, k int) (g *graph.Graph, node []int32, err error) {
+	if err := j.scaleAsCluster(in, f.options); err != nil {
+		return nil, nil, err
+	}
 	if in.As != asPoints || f.options.Plain {
 		if g, err = j.buildGraph(in, f.options.Graph); err != nil {
 			return nil, nil, err

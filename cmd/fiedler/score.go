@@ -144,6 +144,9 @@ func (f *scoreFlags) costs(j *job, found labelFile) (string, error) {
 // labelledGraph returns the graph that cluster builds, and the label of each node.
 func (f *scoreFlags) labelledGraph(j *job, in *input, labels []int) (*graph.Graph, []int, error) {
 	f.options.Graph, f.options.Workers = f.graph, f.graph.Workers
+	if err := j.scaleAsCluster(in, f.options); err != nil {
+		return nil, nil, err
+	}
 	options := f.options.GraphOptions()
 	if in.As == asPoints && !f.options.Plain {
 		g, node, err := graph.Distinct(j.ctx, in.matrix, options)

@@ -32,9 +32,9 @@ var (
 func (f *tableFlags) register(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &f.table
 	flags.StringVar(&f.format, "format", "", "`FORMAT` of INPUT: "+joined(formats)+" (default: by its extension)")
-	flags.StringSliceVar(&o.Columns, "columns", nil, "use these comma-separated `COLUMNS`, by name or number from 0 (default: the numeric ones)")
+	flags.StringSliceVar(&o.Columns, "columns", nil, "use these comma-separated `COLUMNS`, by name or number from 0; text is one-hot coded (default: the numeric ones)")
 	flags.StringVar(&o.IDColumn, "id-column", "", "take the id of each row from `COLUMN`")
-	flags.BoolVar(&o.Standardize, "standardize", false, "give each column mean 0 and standard deviation 1")
+	flags.BoolVar(&o.Standardize, "standardize", false, "give each column mean 0 and standard deviation 1; =false never does (default: cluster, plot and score decide from the data)")
 	flags.BoolVar(&o.SkipMissing, "skip-missing", false, "skip rows with a missing value; they keep their place, as -1")
 	flags.StringVar(&f.separator, "separator", "", "`SIGN` between cells: comma, semicolon, tab, space, | or : (default: detected)")
 	flags.StringVar(&f.decimal, "decimal", "", "decimal `MARK`: point or comma (default: detected)")

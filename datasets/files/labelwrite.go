@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/parquet-go/parquet-go"
+	"gonum.org/v1/gonum/mat"
 )
 
 // WriteLabels writes labels, and their ids if those are not nil, in the format that the [Extension]
@@ -56,16 +57,43 @@ func (l *Labels) writeNPY(w io.Writer, name string) error {
 	if l.Names != nil {
 		return fmt.Errorf("%s cannot hold class names: use .txt, .csv, .parquet or .json", name)
 	}
-	if _, err := w.Write(npyPreamble("i8", fmt.Sprintf("%d,", len(l.Values)))); err != nil {
+	return writeIntegers(w, fmt.Sprintf("%d,", len(l.Values)), [][]int{l.Values})
+}
+
+// writeIntegers writes columns as a .npy array of the given shape.
+func writeIntegers(w io.Writer, shape string, columns [][]int) error {
+	if _, err := w.Write(npyPreamble("i8", shape)); err != nil {
 		return err
 	}
-	return writeRows(w, len(l.Values), 1, func(content []byte, lo, hi int) []byte {
-		content = slices.Grow(content, 8*(hi-lo))
-		for _, label := range l.Values[lo:hi] {
-			content = binary.LittleEndian.AppendUint64(content, uint64(label))
+	return writeRows(w, len(columns[0]), len(columns), func(content []byte, lo, hi int) []byte {
+		content = slices.Grow(content, 8*(hi-lo)*len(columns))
+		for row := lo; row < hi; row++ {
+			for _, column := range columns {
+				content = binary.LittleEndian.AppendUint64(content, uint64(column[row]))
+			}
 		}
 		return content
 	})
+}
+
+// WriteLevels writes several labellings of the same rows, a column for each, in the formats
+// of [WriteRows]. A .npy file holds them as integers.
+func WriteLevels(w io.Writer, name string, levels [][]int, ids []string) error {
+	if len(levels) == 0 || len(levels[0]) == 0 {
+		return ErrNoRows
+	}
+	rows := len(levels[0])
+	for _, level := range levels {
+		if len(level) != rows {
+			return fmt.Errorf("one level has %d rows and another has %d", rows, len(level))
+		}
+	}
+	if Extension(name) == ".npy" {
+		return writeIntegers(w, fmt.Sprintf("%d, %d", rows, len(levels)), levels)
+	}
+	m := mat.NewDense(rows, len(levels), nil)
+	m.Apply(func(row, level int, _ float64) float64 { return float64(levels[level][row]) }, m)
+	return WriteRows(w, name, m, ids)
 }
 
 func (l *Labels) writeParquet(w io.Writer) error {

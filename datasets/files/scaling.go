@@ -2,9 +2,10 @@ package files
 
 import (
 	"fmt"
-	"math"
 
+	"github.com/fiedler/fiedler/internal/kernel"
 	"github.com/fiedler/fiedler/internal/parallel"
+	"github.com/fiedler/fiedler/internal/rows"
 	"github.com/fiedler/fiedler/knn"
 )
 
@@ -27,41 +28,8 @@ func measureScaling(run parallel.Runner, points *knn.Points) *Scaling {
 }
 
 func measure[T float](run parallel.Runner, values []T, width int) *Scaling {
-	rows := len(values) / width
-	// Sums are taken in units of each column's largest value, so that squares stay in range.
-	// A constant column is then all 1 or all -1, and its deviation is exactly 0.
-	units := make([]float64, width)
-	for j := range units {
-		units[j] = math.SmallestNonzeroFloat64
-	}
-	run.Serial().For(rows, rowsPerTask, func(_, lo, hi int) {
-		for at := lo * width; at < hi*width; at += width {
-			for j, v := range values[at : at+width] {
-				units[j] = max(units[j], math.Abs(float64(v)))
-			}
-		}
-	})
-	average := func(term func(j int, v float64) float64) []float64 {
-		sums := run.Sum(rows, rowsPerTask, width, func(_, lo, hi int, sum []float64) {
-			for at := lo * width; at < hi*width; at += width {
-				for j, v := range values[at : at+width] {
-					sum[j] += term(j, float64(v)/units[j])
-				}
-			}
-		})
-		for j := range sums {
-			sums[j] /= float64(rows)
-		}
-		return sums
-	}
-	s := &Scaling{Means: average(func(_ int, v float64) float64 { return v })}
-	s.Scales = average(func(j int, v float64) float64 { return (v - s.Means[j]) * (v - s.Means[j]) })
-	for j, unit := range units {
-		if s.Means[j], s.Scales[j] = s.Means[j]*unit, math.Sqrt(s.Scales[j])*unit; s.Scales[j] == 0 {
-			s.Scales[j] = 1
-		}
-	}
-	return s
+	means, scales := rows.Scaling(run, kernel.Wrap(values, width))
+	return &Scaling{Means: means, Scales: scales}
 }
 
 // scale applies s, which may be nil, to the points.
@@ -85,8 +53,8 @@ func applyScaling[T float](run parallel.Runner, values []T, s *Scaling, t *Table
 		for i := lo; i < hi; i++ {
 			row := values[i*width : (i+1)*width]
 			for j, v := range row {
-				// Halving keeps the difference from overflowing.
-				if row[j] = T((float64(v)/2 - s.Means[j]/2) / s.Scales[j] * 2); row[j]*0 != 0 {
+				row[j] = T(rows.Standardize(float64(v), s.Means[j], s.Scales[j]))
+				if row[j]*0 != 0 {
 					return fmt.Errorf("row %d: %v is not finite once scaled by mean %v and scale %v", t.First+t.PointRows()[i], v, s.Means[j], s.Scales[j])
 				}
 			}
