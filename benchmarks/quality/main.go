@@ -1,10 +1,11 @@
 // Quality prints a Markdown table of how well Fiedler's defaults and scikit-learn
 // recover the classes of labelled data. Run it from the root of the repository:
 //
-//	go run ./benchmarks/quality -data DIR [-python PY] [-match REGEXP]
+//	go run ./benchmarks/quality -data DIR [-corpus] [-python PY] [-match REGEXP]
 //
 // DIR/points holds NAME.labels beside NAME.csv or NAME.npy. DIR/graphs holds
-// NAME.labels, with ids, beside an edge list of that name.
+// NAME.labels, with ids, beside an edge list of that name. With -corpus it reads DIR/corpus/FAMILY
+// instead, which may also hold .mtx files, and leaves scikit-learn out.
 package main
 
 import (
@@ -23,6 +24,7 @@ type settings struct {
 	data, python, script string
 	match                *regexp.Regexp
 	limit                time.Duration
+	corpus               bool
 }
 
 func main() {
@@ -32,6 +34,7 @@ func main() {
 	flag.StringVar(&s.script, "script", "benchmarks/sklearn_quality.py", "the `file` that runs scikit-learn")
 	flag.TextVar(s.match, "match", regexp.MustCompile(""), "take only the sets whose names match this `regexp`")
 	flag.DurationVar(&s.limit, "limit", 2*time.Minute, "scikit-learn's time limit for each set")
+	flag.BoolVar(&s.corpus, "corpus", false, "score the families of DIR/corpus")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := s.run(ctx, os.Stdout)
@@ -46,7 +49,11 @@ func (s settings) run(ctx context.Context, out io.Writer) error {
 	if s.data == "" {
 		return errors.New("-data is required")
 	}
-	sets, err := readSets(ctx, s.data, s.match)
+	folders, summarize := pointsAndGraphs, summary
+	if s.corpus {
+		folders, summarize, s.python = corpus, familySummary, ""
+	}
+	sets, err := readSets(ctx, s.data, folders, s.match)
 	if err != nil {
 		return err
 	}
@@ -66,6 +73,6 @@ func (s settings) run(ctx context.Context, out io.Writer) error {
 			return err
 		}
 	}
-	_, err = io.WriteString(out, summary(rows))
+	_, err = io.WriteString(out, summarize(rows))
 	return err
 }

@@ -14,7 +14,9 @@ import (
 type row struct {
 	*set
 	ari, nmi, seconds float64
-	chosen            int
+	// openARI is that of the clusters whose number was chosen.
+	chosen  int
+	openARI float64
 	// peerARI holds unless peerFailure says why there is none.
 	peerARI     float64
 	peerFailure string
@@ -35,7 +37,9 @@ func measure(ctx context.Context, s *set, peer peerResult) (r row, err error) {
 	if err != nil {
 		return r, fmt.Errorf("choosing k: %w", err)
 	}
-	if r.chosen = free.K; peer.Failure == "" {
+	r.chosen = free.K
+	r.openARI, _, err = s.score(free.Labels)
+	if err == nil && peer.Failure == "" {
 		r.peerARI, _, err = s.score(peer.Labels)
 	}
 	return r, err

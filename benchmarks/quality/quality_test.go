@@ -45,29 +45,64 @@ func TestMeansOfEachHalf(t *testing.T) {
 	}
 }
 
-func TestPublicDataMeetsItsTargets(t *testing.T) {
+func measureAll(t *testing.T, folders []string) (rows []row) {
+	t.Helper()
 	data := os.Getenv("FIEDLER_DATA")
-	if data == "" {
-		t.Skip("FIEDLER_DATA is not set")
+	if data == "" || testing.Short() {
+		t.Skip("FIEDLER_DATA is not set, or the tests are short")
 	}
-	sets, err := readSets(t.Context(), data, regexp.MustCompile(""))
+	sets, err := readSets(t.Context(), data, folders, regexp.MustCompile(""))
 	if err != nil {
 		t.Fatal(err)
 	}
-	var graphs []float64
-	rows := map[string]row{}
 	for _, s := range sets {
-		if s.isGraph || s.name == "letter" || s.name == "pendigits" {
-			if rows[s.name], err = measure(t.Context(), s, peerResult{Failure: absent}); err != nil {
-				t.Fatal(err)
-			}
+		r, err := measure(t.Context(), s, peerResult{Failure: absent})
+		if err != nil {
+			t.Fatal(s.name, err)
 		}
-		if s.isGraph {
-			graphs = append(graphs, rows[s.name].ari)
+		rows = append(rows, r)
+	}
+	return rows
+}
+
+func TestPublicDataMeetsItsTargets(t *testing.T) {
+	var points, graphs []float64
+	rows := map[string]row{}
+	for _, r := range measureAll(t, pointsAndGraphs) {
+		if rows[r.name] = r; r.isGraph {
+			graphs = append(graphs, r.ari)
+		} else {
+			points = append(points, r.ari)
 		}
 	}
 	letter, pendigits, mean, football := rows["letter"].nmi, rows["pendigits"].ari, stat.Mean(graphs, nil), rows["football"].chosen
 	if !(letter >= 0.42 && pendigits >= 0.75 && mean >= 0.70 && football >= 11 && football <= 12) {
 		t.Errorf("letter's NMI %.3f, pendigits' ARI %.3f, the graphs' mean ARI %.3f, football's k %d", letter, pendigits, mean, football)
+	}
+	if mean := stat.Mean(points, nil); !(mean >= 0.83) {
+		t.Errorf("the point sets' mean ARI is %.3f", mean)
+	}
+}
+
+func TestEachFamilyOfTheCorpusKeepsUpWithItsBestPeer(t *testing.T) {
+	// The mean ARI of the best peer, with k given and with k open. docs/quality.md names them.
+	peers := map[string][2]float64{
+		"tables": {0.617, 0.536}, "images": {0.707, 0.671}, "text": {0.538, 0.391},
+		"cells": {0.571, 0.550}, "networks": {0.460, 0.422}, "shapes": {0.808, 0.857},
+	}
+	given, open := familyMeans(measureAll(t, corpus))
+	for mode, means := range []map[string]float64{given, open} {
+		realData := 0.0
+		for family, peer := range peers {
+			if !(means[family] >= peer[mode]-0.02) {
+				t.Errorf("mode %d: %s scores %.3f, and its peer %.3f", mode, family, means[family], peer[mode])
+			}
+			if family != "shapes" {
+				realData += means[family] / 5
+			}
+		}
+		if target := []float64{0.605, 0.555}[mode]; !(realData >= target) {
+			t.Errorf("mode %d: real data scores %.3f, want %v", mode, realData, target)
+		}
 	}
 }

@@ -19,6 +19,8 @@ const noise = -1
 type set struct {
 	name    string
 	isGraph bool
+	// family is the folder of a set of the corpus.
+	family string
 	// place is its position, from 0, among all sets of its kind in name order.
 	place int
 	// matrix holds the points or the weights.
@@ -27,14 +29,26 @@ type set struct {
 	k      int
 }
 
-func readSets(ctx context.Context, data string, match *regexp.Regexp) (sets []*set, err error) {
-	for _, folder := range []string{"points", "graphs"} {
+var (
+	pointsAndGraphs = []string{"points", "graphs"}
+	corpus          = []string{
+		"corpus/tables", "corpus/images", "corpus/text", "corpus/cells", "corpus/networks", "corpus/shapes",
+	}
+)
+
+func readSets(ctx context.Context, data string, folders []string, match *regexp.Regexp) (sets []*set, err error) {
+	for _, folder := range folders {
 		paths, err := filepath.Glob(filepath.Join(data, folder, "*.labels"))
 		if err != nil {
 			return nil, err
 		}
+		family, inCorpus := strings.CutPrefix(folder, "corpus/")
 		for place, path := range paths {
-			s := &set{name: strings.TrimSuffix(filepath.Base(path), ".labels"), isGraph: folder == "graphs", place: place}
+			s := &set{name: strings.TrimSuffix(filepath.Base(path), ".labels"), place: place}
+			s.isGraph = family == "graphs" || family == "networks"
+			if inCorpus {
+				s.family = family
+			}
 			if !match.MatchString(s.name) {
 				continue
 			}
@@ -59,19 +73,25 @@ func (s *set) read(ctx context.Context, labelsPath string) error {
 	if paths = slices.DeleteFunc(paths, func(path string) bool { return path == labelsPath }); err != nil || len(paths) != 1 {
 		return fmt.Errorf("%s must have one data file beside it, but has %q", labelsPath, paths)
 	}
-	if s.isGraph {
+	s.truth = labels.Values
+	switch {
+	case files.Extension(paths[0]) == ".mtx":
+		if s.matrix, err = files.ReadMatrix(ctx, paths[0], files.Options{}); err != nil {
+			return err
+		}
+	case s.isGraph:
 		g, err := files.ReadEdges(ctx, paths[0], files.Options{})
 		if err != nil {
 			return err
 		}
 		s.matrix = g.Weights
 		s.truth, _ = labels.Of(g.IDs)
-	} else {
+	default:
 		table, err := files.ReadPoints(ctx, paths[0], files.Options{})
 		if err != nil {
 			return err
 		}
-		s.matrix, s.truth = table.Points, labels.Values
+		s.matrix = table.Points
 	}
 	classes := slices.Compact(slices.Sorted(slices.Values(s.truth)))
 	s.k = len(slices.DeleteFunc(classes, func(class int) bool { return class == noise }))

@@ -3,17 +3,19 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 )
 
 const (
 	absent      = "–"
-	tableHeader = "| Set | Rows | k | ARI | NMI | Seconds | Chosen k | scikit-learn's ARI |\n|---|--:|--:|--:|--:|--:|--:|--:|\n"
+	tableHeader = "| Set | Rows | k | ARI | NMI | Seconds | Chosen k | Its ARI | scikit-learn's ARI |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|\n"
 )
 
 func (r row) String() string {
-	return fmt.Sprintf("| `%s` | %d | %d | %.3f | %.3f | %.2f | %d | %s |\n",
-		r.name, len(r.truth), r.k, r.ari, r.nmi, r.seconds, r.chosen, cmp.Or(r.peerFailure, fmt.Sprintf("%.3f", r.peerARI)))
+	return fmt.Sprintf("| `%s` | %d | %d | %.3f | %.3f | %.2f | %d | %.3f | %s |\n",
+		r.name, len(r.truth), r.k, r.ari, r.nmi, r.seconds, r.chosen, r.openARI,
+		cmp.Or(r.peerFailure, fmt.Sprintf("%.3f", r.peerARI)))
 }
 
 // summary gives the means. The halves let a rule be chosen on one and confirmed on the other.
@@ -52,4 +54,27 @@ func means(name string, rows []row) string {
 		peer += fmt.Sprintf(" on the %g that it finished", finished)
 	}
 	return fmt.Sprintf("| %s | %d | %.3f | %.3f | %.2f | %.0f%% | %s |\n", name, len(rows), ari/n, nmi/n, seconds/n, 100*exact/n, peer)
+}
+
+// familyMeans returns the mean ARI of each family of the corpus, with the true k and with a chosen one.
+func familyMeans(rows []row) (given, open map[string]float64) {
+	given, open = map[string]float64{}, map[string]float64{}
+	count := map[string]float64{}
+	for _, r := range rows {
+		count[r.family]++
+	}
+	for _, r := range rows {
+		given[r.family] += r.ari / count[r.family]
+		open[r.family] += r.openARI / count[r.family]
+	}
+	return given, open
+}
+
+func familySummary(rows []row) string {
+	text := "\n| Family | ARI with k given | ARI with k open |\n|---|--:|--:|\n"
+	given, open := familyMeans(rows)
+	for _, family := range slices.Sorted(maps.Keys(given)) {
+		text += fmt.Sprintf("| %s | %.3f | %.3f |\n", family, given[family], open[family])
+	}
+	return text
 }
