@@ -66,7 +66,7 @@ func searchCells[T kernel.Float](run parallel.Runner, x kernel.Block[T], k int, 
 	if options.Distinct {
 		first = rows.FirstCopies(run, x)
 	}
-	s := &cellSearch{trial: &trial{ids: originals(run, first, x.Rows)}, run: run, total: x.Rows, measure: raw.measure}
+	s := &cellSearch{trial: &trial{ids: rows.Originals(run, first, x.Rows)}, run: run, total: x.Rows, measure: raw.measure}
 	if s.k = min(k, len(s.ids)-1); s.k < 1 {
 		return newLayout(run, s.ids, first, x.Rows, s.measure), nil, nil
 	}

@@ -54,7 +54,7 @@ func newIndex[T kernel.Float](run parallel.Runner, x kernel.Block[T], options Op
 	if options.Distinct {
 		first = rows.FirstCopies(run, x)
 	}
-	ids := originals(run, first, x.Rows)
+	ids := rows.Originals(run, first, x.Rows)
 	stored := kernel.DirtyBlock[T](len(ids), x.Cols)
 	run.For(len(ids), rows.Chunk(x.Cols), func(_, lo, hi int) {
 		for p := lo; p < hi; p++ {

@@ -128,15 +128,6 @@ func positionsOf(run parallel.Runner, ids, first []int32, n int) []int32 {
 	return position
 }
 
-// originals returns those of n rows that are their own first copy.
-func originals(run parallel.Runner, first []int32, n int) []int32 {
-	ids := rows.Identity(run, n)
-	if first == nil {
-		return ids
-	}
-	return slices.DeleteFunc(ids, func(i int32) bool { return first[i] != i })
-}
-
 // Bridges is [Index.Bridges]. Without an index, it finds them among a sample of
 // the positions that has some of every group.
 func (l *Layout) Bridges(ctx context.Context, group []int32) (bridges []Bridge, err error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/fiedler/fiedler/internal/linear"
 	"github.com/fiedler/fiedler/internal/mem"
 	"github.com/fiedler/fiedler/internal/parallel"
+	"github.com/fiedler/fiedler/internal/principal"
 	"github.com/fiedler/fiedler/internal/rows"
 )
 
@@ -141,25 +142,9 @@ func (r rawRows[T]) space(origin int32) space {
 
 // projected returns the space on its leading principal axes, which a few power steps find from a sample.
 func (s space) projected(run parallel.Runner, sample []int32, all []int32, total, dims int) space {
-	passes := linear.NewSpace[float64](run)
-	x, axes, image := dense.New(len(sample), s.dims), dense.New(s.dims, dims), dense.New(len(sample), dims)
+	x := dense.New(len(sample), s.dims)
 	kernel.Copy(x, s.fetch(new([]float32), sample))
-	mean := dense.New(1, s.dims)
-	for i := range x.Rows {
-		kernel.Add(mean, mean.Times(1), x.Slice(i, i+1).Times(1/float64(x.Rows)))
-	}
-	kernel.Add(x, x.Times(1), repeated(mean.Data, x.Rows).Times(-1))
-	passes.Randomize(image, 0)
-	for step := range 3 {
-		if step > 0 {
-			passes.Transform(image, x, axes)
-		}
-		axes = passes.Gram(x, image, nil)
-		q, _ := dense.Orthonormalize(passes.Gram(axes, axes, nil), 1e12)
-		found := dense.Mul(axes, dense.Transpose[float64](q))
-		axes.Clear()
-		kernel.Copy(axes.Columns(0, found.Cols), found)
-	}
+	axes := principal.Span(run, x, dims)
 	narrowAxes := kernel.Wrap(kernel.Convert[float32](axes.Data), dims)
 	y := kernel.DirtyBlock[float32](total, dims)
 	memory := parallel.PerWorker(run, func() *[2][]float32 { return new([2][]float32) })

@@ -138,7 +138,7 @@ func arrangeSparse(run parallel.Runner, points mat.Matrix, k int, options Option
 			},
 			func(i, j int) bool { return slices.Equal(x.Row(i), x.Row(j)) && slices.Equal(x.values(i), x.values(j)) })
 	}
-	ids := originals(run, first, x.Rows)
+	ids := rows.Originals(run, first, x.Rows)
 	l := newLayout(run, ids, first, x.Rows, x.measure)
 	if k = min(k, len(ids)-1); k < 1 {
 		return l, nil, nil
