@@ -23,6 +23,7 @@ var exemptions = []struct {
 	{"README.md", regexp.MustCompile(`^go install \S+@latest$`), "it fetches the published version"},
 	{"library.md", regexp.MustCompile(`^go get \S+@latest$`), "it fetches the published version"},
 	{"figures.md", regexp.MustCompile(`\bbenchmarks\b`), "benchmarks take minutes, and need the peer libraries"},
+	{"quality.md", regexp.MustCompile(`\bbenchmarks\b`), "it needs the labelled data; the tests of benchmarks/quality run the same code"},
 	{"beam.md", regexp.MustCompile(``), "the Beam module has its own tests"},
 }
 
