@@ -21,11 +21,11 @@ func (c call) groupComponents(s subject, k int) clustering {
 		found.labels = make([]int32, s.Len())
 		return found
 	}
-	group, rule := bySize(s, k), "each, from the largest down, went to the smallest cluster so far"
+	grouping, rule := bySize, "each, from the largest down, went to the smallest cluster so far"
 	if s.bridges != nil {
-		group, rule = byBridges(s, k), "the nearest were grouped"
+		grouping, rule = byBridges, "the nearest were grouped"
 	}
-	found.labels = rows.Pick(c.run, group, g.Component)
+	found.labels = rows.Pick(c.run, grouping(s, k), g.Component)
 	found.notes = step("grouped %d components", g.Components).and(warning(
 		"the graph falls into %d large components, more than k = %d, so %s; raise k to keep them apart",
 		g.Components, k, rule))

@@ -100,7 +100,8 @@ func needsScaling[T kernel.Float](c call, x kernel.Block[T]) bool {
 	}
 	// Outliers would pass for a wide unit, and for clusters. The scaling must gain without them, and also with them.
 	usual := usualRows(c.run, sample)
-	ratio, differ := unitRatio(c.run, rows.Gather(sample, usual))
+	usualSample := rows.Gather(sample, usual)
+	ratio, differ := unitRatio(c.run, usualSample)
 	if !differ || len(usual) < fewest {
 		return false
 	}
@@ -114,7 +115,7 @@ func needsScaling[T kernel.Float](c call, x kernel.Block[T]) bool {
 		start := 0.3 * math.Log(ratio) * (1 - asGiven/clearest)
 		return start+excessOf(must(knn.NewPoints(scaled.Data, x.Cols)), chosen) > asGiven
 	}
-	return asGiven < clearest && gains(rows.Gather(sample, usual), rows.Identity(c.run, len(usual))) &&
+	return asGiven < clearest && gains(usualSample, rows.Identity(c.run, len(usual))) &&
 		(len(usual) == sample.Rows || gains(sample, usual))
 }
 

@@ -118,13 +118,6 @@ func (m *Matrix) Select(run parallel.Runner, order, position []int32) *Matrix {
 	return out
 }
 
-// Leading returns the first n rows and columns, in the same memory. No entry may join them to the rest.
-func (m *Matrix) Leading(n int) *Matrix {
-	end := int(m.Start[n])
-	part := kernel.Sparse{Start: m.Start[:n+1], Col: m.Col[:end], Narrow: kernel.Part(m.Narrow, 0, end), Wide: kernel.Part(m.Wide, 0, end)}
-	return &Matrix{Sparse: part, Rows: n, Cols: n, Symmetric: m.Symmetric}
-}
-
 // SortRows sorts each row of a matrix under construction by column. Equal columns keep their order.
 func (m *Matrix) SortRows(run parallel.Runner) {
 	buffers := parallel.PerWorker(run, func() *Sorter { return new(Sorter) })

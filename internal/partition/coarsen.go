@@ -50,7 +50,7 @@ func (c Coarse) Split(run parallel.Runner, k int, seed uint64) (Partition, bool)
 	// A cluster under a tenth of its share does not count towards k.
 	least := 0.1 * floats.Sum(c.Size) / float64(k)
 	for resolution := max(0.25, float64(k)/50); resolution < highest; resolution *= 1.5 {
-		p := c.withoutCrumbs(run, c.louvain(run, Singletons(c.Len()), resolution, seed), least)
+		p := c.withoutCrumbs(run, c.louvain(run, resolution, seed), least)
 		if p.K >= k {
 			p = c.MergeTo(run, p, k)
 			return p, p.K == k

@@ -113,10 +113,10 @@ func (g Graph) flight(run parallel.Runner, first, direction int, how trial) []Ru
 		resolution := math.Exp2(float64(number) / float64(rungsPerOctave))
 		var p Partition
 		if how.shake {
-			p = g.shaken(run, own).louvain(run, Singletons(g.Len()), resolution, own)
+			p = g.shaken(run, own).louvain(run, resolution, own)
 			p = g.move(run, p, moves{resolution: resolution, sweeps: 3, seed: own})
 		} else {
-			p = g.louvain(run, Singletons(g.Len()), resolution, own)
+			p = g.louvain(run, resolution, own)
 		}
 		p = g.withoutCrumbs(run, p, 0)
 		return Rung{Partition: p, shares: g.Shares(run, p, g.Volume)}

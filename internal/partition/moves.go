@@ -202,15 +202,15 @@ func (g Graph) fit(run parallel.Runner, p Partition, keepK bool, seed uint64) Pa
 	return p
 }
 
-// louvain raises the modularity of p: it moves nodes, moves the clusters as nodes of the contracted
+// louvain raises the modularity from singletons: it moves nodes, moves the clusters as nodes of the contracted
 // graph, and moves nodes again on the way back.
-func (g Graph) louvain(run parallel.Runner, p Partition, resolution float64, seed uint64) Partition {
+func (g Graph) louvain(run parallel.Runner, resolution float64, seed uint64) Partition {
 	how := moves{resolution: resolution, sweeps: 10, seed: seed}
-	fine := g.move(run, p, how)
+	fine := g.move(run, Singletons(g.Len()), how)
 	if fine.K == g.Len() {
 		return fine
 	}
-	coarse := g.Contract(run, fine).louvain(run, Singletons(fine.K), resolution, seed+1)
+	coarse := g.Contract(run, fine).louvain(run, resolution, seed+1)
 	if coarse.K == fine.K {
 		return fine
 	}
